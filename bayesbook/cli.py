@@ -49,17 +49,18 @@ def _assign(options: argparse.Namespace) -> None:
 
 
 def _grade(options: argparse.Namespace) -> None:
-    from bayesbook.course.grade import grade
+    from bayesbook.grading.grade import grade
 
-    out = options.out
-    results = grade(options.assignment, options.submissions, out, options.roster, options.id_column)
-    scored = sum(result.score is not None for result in results)
-    print(f"{out / 'grades.csv'}: {scored} with a score, {len(results) - scored} without.")
-    statuses = Counter(status for result in results for status in result.findings)
+    out, columns = options.out, (options.id_column, options.score_column)
+    graded = grade(options.assignment, options.submissions, out, options.roster, *columns)
+    for file, remark in graded.remarks.items():
+        print(f"{out / file}: {remark}.")
+    statuses = Counter(status for result in graded.results for status in result.findings)
     for status, count in statuses.most_common():
         print(f"{count:6} {status}")
-    if "written to mark" in statuses:
-        print(f"Mark the written answers in {out / 'written.html'}, and then grade again.")
+    if not all(result.final for result in graded.results):
+        print(f"Open {out / 'written.html'} in a browser to mark, and then grade again.")
+    print(f"{out / 'summary.html'} shows how each part went.")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -100,10 +101,19 @@ def _parser() -> argparse.ArgumentParser:
 
     grade = commands.add_parser("grade", help="grade a class's notebooks, without running them")
     grade.add_argument("assignment", type=Path, metavar="ASSIGNMENT", help="the folder from assign")
-    grade.add_argument("submissions", type=Path, metavar="SUBMISSIONS", help="a folder or a zip")
+    grade.add_argument(
+        "submissions",
+        type=Path,
+        nargs="?",
+        metavar="SUBMISSIONS",
+        help="a folder, zip or notebook to add to the class",
+    )
     grade.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the marks")
     grade.add_argument("--roster", type=Path, metavar="FILE", help="a CSV file of ids and names")
     grade.add_argument("--id-column", default="", metavar="NAME", help="the roster's column of ids")
+    grade.add_argument(
+        "--score-column", default="", metavar="NAME", help="the roster's column for the scores"
+    )
     grade.set_defaults(action=_grade)
     return parser
 

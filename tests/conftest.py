@@ -1,4 +1,4 @@
-"""Books to test on: the real one, built once, and small ones made to order."""
+"""Books to test on: the real one, built once, and small ones made to order. And homework."""
 
 import os
 import shutil
@@ -8,8 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from bayesbook.course.assign import assign
 from bayesbook.errors import BookError
 from bayesbook.printing.chromium import find_chromium
+from tests.homework import BOOK, PRIVATE, Course
 
 ROOT = Path(__file__).parents[1]
 FRONT_MATTER = "---\nfile_format: mystnb\nkernelspec: {name: python3}\n---\n\n"
@@ -74,3 +76,29 @@ def chromium():
         if os.environ.get("CI"):
             raise
         pytest.skip(f"this test needs a browser. {error}")
+
+
+@pytest.fixture(scope="session")
+def hw(tmp_path_factory):
+    """Parts 1a and 1b are numbers worth 2 and 1. Part 1c is written, and worth 2."""
+    folder = tmp_path_factory.mktemp("set") / "hw1"
+    assign(BOOK, ["exam-sums"], folder, [PRIVATE], salt="tests")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def hw2(tmp_path_factory):
+    """The same, and then a problem that uses the same names, with a point for each of 2a to 2c."""
+    folder = tmp_path_factory.mktemp("set") / "hw2"
+    assign(BOOK, ["exam-sums", "exam-powers"], folder, [PRIVATE], salt="tests")
+    return folder
+
+
+@pytest.fixture
+def course(hw, tmp_path):
+    return Course(hw, tmp_path)
+
+
+@pytest.fixture
+def course2(hw2, tmp_path):
+    return Course(hw2, tmp_path)

@@ -1,1 +1,1 @@
-"""Homework: `bayesbook assign` and `bayesbook grade`. See docs/grading.md."""
+"""`bayesbook assign`: turn problems into a handout, its key and its record."""

@@ -6,6 +6,7 @@ import re
 import secrets
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import nbformat
@@ -21,11 +22,12 @@ from bayesbook.course.catalogue import choose_problems
 from bayesbook.course.notebooks import SAMPLE_STUDENT, lay_out
 from bayesbook.course.problem import read_problem
 from bayesbook.course.prose import Prose
-from bayesbook.course.record import FILE, Record
-from bayesbook.course.saved import read_saved
+from bayesbook.course.record import FILE, HANDOUT, Record
+from bayesbook.course.renaming import keep_apart
 from bayesbook.course.setting import VARIANTS, draw_table, set_problem
 from bayesbook.errors import BookError
-from lib.practice.receipts import variant_of
+from bayesbook.grading.saved import read_saved
+from bayesbook.writing import write_all
 
 
 def assign(
@@ -42,6 +44,7 @@ def assign(
     privacy.refuse_if_used(out)
     paths = choose_problems(wanted, [book.root / "problems", *private])
     problems = [read_problem(path) for path in paths]
+    keep_apart(problems)
 
     salt = salt or secrets.token_hex()
     name = re.sub(r"[^\w-]+", "_", out.resolve().name, flags=re.ASCII)
@@ -55,26 +58,26 @@ def assign(
     )
     key = nbformat.writes(_run(lay_out(book, record, problems, key=True)))
     _refuse_unless_full_marks(key, record)
+    handout = lay_out(book, record, problems, key=False)
+    given = (cell.source for cell in handout.cells if "Homework(" not in cell.source)
+    record = replace(record, handout=list(given))
     files = {
-        ".gitignore": f"{privacy.IGNORE_ALL}!handout.ipynb\n",
+        ".gitignore": f"{privacy.IGNORE_ALL}!{HANDOUT}\n",
         FILE: record.to_json(),
         "key.ipynb": key,
-        "handout.ipynb": nbformat.writes(lay_out(book, record, problems, key=False)),
+        HANDOUT: nbformat.writes(handout),
     }
     out.mkdir(parents=True, exist_ok=True)
-    for file, text in files.items():
-        with (out / file).open("x", encoding="utf-8") as stream:
-            stream.write(text)
+    write_all({out / file: text.encode() for file, text in files.items()})
     return record
 
 
 def _refuse_unless_full_marks(key: str, record: Record) -> None:
     """A solution that is random, or that another problem disturbs, would mark good work wrong."""
     given = {receipt.part: receipt.value for receipt in read_saved(key.encode()).receipts}
-    for number, problem in enumerate(record.problems, start=1):
-        variant = variant_of(record.code, number, SAMPLE_STUDENT, len(problem.inputs))
+    for problem in record.problems:
         for part in problem.numbers:
-            expected = part.expected[variant]
+            expected = part.expected[record.variant(part.label, SAMPLE_STUDENT)]
             if part.label not in given or not part.near(given[part.label], expected):
                 raise BookError(
                     f"{problem.name}.md: the solution to part ({part.label[-1]}) gave {expected} "

@@ -12,15 +12,16 @@ from bayesbook.course.prose import Prose
 from bayesbook.course.record import Record
 from bayesbook.plain.convert import code_cell, markdown_cell, new_notebook
 from lib.practice.homework import pack
-from lib.practice.receipts import WRITTEN_MAGIC, WRITTEN_PROMPT
+from lib.practice.receipts import WRITTEN_PROMPT
 
 SAMPLE_STUDENT = "sample-student"
-INSTRUCTIONS = f"""\
-1. Type your student id in the first cell, and run it and the folded cell below it. Your id gives
+INSTRUCTIONS = """\
+1. Type your student id after `STUDENT_ID`, and run that cell and the folded one. Your id gives
    you your own numbers, so check it before you begin.
 2. Replace each `...` with your working, and run the cell. Add as many cells as you like. The line
    that begins "Recorded" is what is graded, so do not clear the outputs.
-3. Answer in words below each `%%{WRITTEN_MAGIC}` line. You can use Markdown and LaTeX there.
+3. To answer in words, double-click the text cell that begins "Your answer", and type there. You can
+   use LaTeX, paste a picture, and add cells of text or code below it.
 4. At the end, choose **Restart Kernel and Run All Cells**, read what the last cell says, **save**,
    and hand in this file.
 
@@ -47,14 +48,18 @@ def lay_out(book: Book, record: Record, problems: Sequence[Problem], key: bool) 
 
 def _set_up(record: Record) -> NotebookNode:
     public = [
-        {"parts": [part.label for part in problem.parts], "inputs": problem.inputs}
+        {
+            "parts": [part.label for part in problem.parts],
+            "written": [part.label for part in problem.written],
+            "inputs": problem.inputs,
+        }
         for problem in record.problems
     ]
     cell = code_cell(
         "# Run this cell to get your own numbers.\n"
         f"import matplotlib.pyplot as plt\n{IMPORTS}\n\n"
         "from lib.practice.homework import Homework\n\n"
-        f'homework = Homework(STUDENT_ID, "{record.code}", "{pack(public)}")',
+        f'homework = Homework(STUDENT_ID, "{record.code}", """\n{pack(public)}""")',
         folded=True,
     )
     cell.metadata.update(editable=False, deletable=False)
@@ -82,20 +87,19 @@ def _problem(problem: Problem, number: int, prose: Prose, key: bool) -> Iterator
     for label, part in problem.labelled(number).items():
         question = prose.markdown(part.question, problem.path)
         yield markdown_cell(f"### {label} ({_terms(part)})\n\n{question}")
-        record_it, write_it = (
-            f'homework.answer("{label}", {part.name})',
-            f"%%{WRITTEN_MAGIC} {label}",
-        )
-        if not key:
-            blank = f"{part.name} = ...\n{record_it}"
-            yield code_cell(blank if part.name else f"{write_it}\n{WRITTEN_PROMPT}")
+        record_it = f'homework.answer("{label}", {part.name})'
+        write_it = f"**Your answer to {label}:**\n\n"
+        if not key and part.name:
+            yield code_cell(f"{part.name} = ...\n{record_it}")
+        elif not key:
+            yield markdown_cell(write_it + WRITTEN_PROMPT)
         elif part.name:
             yield from cells(part.solution, lead="**Solution.**\n\n")
             yield code_cell(record_it)
         else:
             words = [piece for piece in part.solution if not isinstance(piece, Code)]
             yield from cells([piece for piece in part.solution if isinstance(piece, Code)])
-            yield code_cell(f"{write_it}\n{prose.markdown(words, problem.path) or WRITTEN_PROMPT}")
+            yield markdown_cell(write_it + prose.markdown(words, problem.path))
             yield from cells(part.rubric, lead="**Rubric.**\n\n")
 
 

@@ -1,5 +1,6 @@
 """Keep keys and marks off the website, out of git, and away from an instructor's own files."""
 
+from collections.abc import Set
 from pathlib import Path
 
 from bayesbook.errors import BookError
@@ -17,9 +18,9 @@ def refuse_if_published(folder: Path) -> None:
             raise BookError(f"the website could publish what is in {place}; choose another --out")
 
 
-def refuse_if_used(folder: Path, allowed: str = "") -> None:
-    """Raise unless the folder is new, or holds nothing but the file `allowed`."""
+def refuse_if_used(folder: Path, allowed: Set[str] = frozenset()) -> None:
+    """Raise unless the folder is new, or holds nothing but the files `allowed`."""
     if folder.exists() and not folder.is_dir():
         raise BookError(f"{folder} is a file; name a folder for --out")
-    if folder.exists() and {path.name for path in folder.iterdir()} - {allowed, ".DS_Store"}:
+    if folder.exists() and {path.name for path in folder.iterdir()} - {*allowed, ".DS_Store"}:
         raise BookError(f"{folder} already holds files, which stay as they are; name a new --out")

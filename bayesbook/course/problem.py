@@ -6,6 +6,7 @@ import re
 import string
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from markdown_it.tree import SyntaxTreeNode as Node
 
@@ -20,10 +21,10 @@ _OPTIONS = {
     "draw": set(),
     "check": set(),
     "code-cell": {"tags"},
-    "number": {"points", "tolerance", "absolute"},
+    "number": {"points", "tolerance", "absolute", "section"},
     "second-method": set(),
     "slip": set(),
-    "written": set(),
+    "written": {"section"},
     "rubric": set(),
 }
 
@@ -39,13 +40,17 @@ class Code:
 
 @dataclass
 class Part:
-    """One question. A written part has no `name`; a number's is the variable that holds it."""
+    """One question. A written part has no `name`; a number's is the variable that holds it.
+
+    `section` is the label of the heading in the book that teaches it.
+    """
 
     name: str
     question: list[Node]
     points: float = 0.0
     tolerance: float = 0.0
     absolute: float = 0.0
+    section: str = ""
     solution: list[Node | Code] = field(default_factory=list)
     second_method: list[Code] = field(default_factory=list)
     slips: list[tuple[str, Code]] = field(default_factory=list)
@@ -108,6 +113,7 @@ def _add(problem: Problem, block: Node) -> None:
     if unknown := set(options) - _OPTIONS[kind]:
         raise ValueError(f"{{{kind}}} has no option :{min(unknown)}:")
     code = Code(body.rstrip(), _line(block) + len(options), "figure" in options.get("tags", ""))
+    section = options.pop("section", "")
 
     match kind:
         case "draw" if not problem.inputs:
@@ -119,9 +125,9 @@ def _add(problem: Problem, block: Node) -> None:
         case "code-cell":
             text.append(code)
         case "number":
-            problem.parts.append(_number(_new_name(problem, title), options, body))
+            problem.parts.append(_number(_new_name(problem, title), options, body, section))
         case "written":
-            problem.parts.append(Part("", parse(f"{title}\n{body}")))
+            problem.parts.append(Part("", parse(f"{title}\n{body}"), section=section))
         case "second-method" if part and part.name:
             part.second_method.append(code)
         case "slip" if part and part.name and title:
@@ -148,17 +154,18 @@ def _new_name(problem: Problem, name: str) -> str:
     return name
 
 
-def _number(name: str, options: dict[str, str], question: str) -> Part:
+def _number(name: str, options: dict[str, str], question: str, section: str) -> Part:
     if "tolerance" in options and "absolute" in options:
         raise ValueError("give :tolerance: or :absolute:, but not both")
-    given = {"points": 1.0, "tolerance": 0.0 if "absolute" in options else TOLERANCE}
+    given: dict[str, Any] = {
+        "points": 1.0,
+        "tolerance": 0.0 if "absolute" in options else TOLERANCE,
+    }
     for option, text in options.items():
         given[option] = float(text)
         if not 0 <= given[option] < (1 if option == "tolerance" else math.inf):
             raise ValueError(f":{option}: cannot be {text}")
-    return Part(
-        name, parse(question), given["points"], given["tolerance"], given.get("absolute", 0)
-    )
+    return Part(name, parse(question), section=section, **given)
 
 
 def _rubric_points(rubric: str) -> float:

@@ -1,6 +1,7 @@
 """A problem's text, as Markdown for the notebooks and as HTML for the record."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -8,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from bayesbook.book import Book
+from bayesbook.book import Book, labelled_headings
 from bayesbook.errors import BookError
 from bayesbook.plain.citations import Citations
 from bayesbook.plain.markdown import Rewriter
@@ -24,6 +25,23 @@ class Prose:
     def __init__(self, book: Book):
         self.citations = Citations(book.root / "book" / "references.bib")
         self._rewriter = Rewriter(_full_address, self.citations.cite)
+        self._book = book
+
+    def section(self, label: str, file: Path) -> str:
+        """The chapter and heading that a label stands over, as an instructor would look it up."""
+        if label and label not in self._sections:
+            raise BookError(f"{file}: no heading in the chapters has the label ({label})=")
+        return self._sections.get(label, "")
+
+    @cached_property
+    def _sections(self) -> dict[str, str]:
+        # Chapters that a fork has dropped count too, since their problems can still be set.
+        return {
+            label: f"Chapter {int(page.name.partition('-')[0])}: {heading}"
+            for page in (self._book.root / "book").glob("*-*.md")
+            if page.name.partition("-")[0].isdecimal()
+            for label, heading in labelled_headings(page).items()
+        }
 
     def markdown(self, blocks: Sequence[Node], file: Path) -> str:
         """Blocks of MyST as plain Markdown."""

@@ -1,4 +1,4 @@
-"""The assignment's record: all that grading needs, as plain data (docs/grading.md)."""
+"""The assignment's record: all that grading needs, as plain data (docs/homework-formats.md)."""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -6,10 +6,12 @@ from functools import cached_property
 from pathlib import Path
 
 from bayesbook.errors import BookError
+from lib.practice.receipts import variant_of
 
 FILE = "assignment.json"
 FORMAT = "bayesbook assignment"
-VERSION = 1
+VERSION = 2
+HANDOUT = "handout.ipynb"
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,10 @@ class Slip:
 
 @dataclass(frozen=True)
 class NumberPart:
-    """A part marked by machine. `expected` has a value for each variant."""
+    """A part marked by machine. `expected` has a value for each variant.
+
+    `section` names the section of the book that teaches it.
+    """
 
     label: str
     points: float
@@ -31,6 +36,7 @@ class NumberPart:
     absolute: float
     expected: list[float]
     slips: list[Slip] = field(default_factory=list)
+    section: str = ""
 
     def near(self, value: float, target: float) -> bool:
         """Whether a value is within this part's tolerance of a target."""
@@ -47,6 +53,7 @@ class WrittenPart:
     question: str
     rubric: str
     model_answer: str
+    section: str = ""
 
 
 @dataclass(frozen=True)
@@ -68,10 +75,15 @@ class SetProblem:
 
 @dataclass(frozen=True)
 class Record:
-    """An assignment. Its `code` is its name, then a hyphen and eight random characters."""
+    """An assignment. Its `code` is its name, then a hyphen and eight random characters.
+
+    `handout` holds the text of the handout's cells, to tell a student's words from ours.
+    """
 
     code: str
     problems: list[SetProblem]
+    handout: list[str] = field(default_factory=list)
+    version: int = VERSION
 
     @property
     def name(self) -> str:
@@ -84,13 +96,28 @@ class Record:
         return sum(part.points for problem in self.problems for part in problem.parts)
 
     @cached_property
+    def parts(self) -> dict[str, NumberPart | WrittenPart]:
+        """Every part, by label, in the order of the handout."""
+        return {part.label: part for problem in self.problems for part in problem.parts}
+
+    @cached_property
+    def numbers(self) -> dict[str, NumberPart]:
+        """The numerical parts, by label."""
+        return {part.label: part for problem in self.problems for part in problem.numbers}
+
+    @cached_property
     def written(self) -> dict[str, WrittenPart]:
         """The written parts, by label."""
         return {part.label: part for problem in self.problems for part in problem.written}
 
+    def variant(self, label: str, student: str) -> int:
+        """Which variant a student has of the problem that this part belongs to."""
+        number = int(label[:-1])
+        return variant_of(self.code, number, student, len(self.problems[number - 1].inputs))
+
     def to_json(self) -> str:
         """The text of the record's file."""
-        return json.dumps({"format": FORMAT, "version": VERSION, **asdict(self)}, allow_nan=False)
+        return json.dumps({"format": FORMAT, **asdict(self)}, allow_nan=False)
 
 
 def read_record(folder: Path) -> Record:
@@ -100,16 +127,27 @@ def read_record(folder: Path) -> Record:
         raise BookError(f"{folder} holds no {FILE}; name the folder that `bayesbook assign` wrote")
     try:
         stored = json.loads(path.read_bytes())
-        if (stored["format"], stored["version"]) != (FORMAT, VERSION):
+        if stored["format"] != FORMAT or stored["version"] not in range(1, VERSION + 1):
             raise BookError(
                 f"{path} is version {stored['version']} of {stored['format']!r}, and this "
-                f"bayesbook reads version {VERSION}; upgrade it"
+                f"bayesbook reads up to version {VERSION}; upgrade it"
             )
         for problem in stored["problems"]:
             for part in problem["numbers"]:
                 part["slips"] = [Slip(**slip) for slip in part["slips"]]
             problem["numbers"] = [NumberPart(**part) for part in problem["numbers"]]
             problem["written"] = [WrittenPart(**part) for part in problem["written"]]
-        return Record(stored["code"], [SetProblem(**problem) for problem in stored["problems"]])
+        problems = [SetProblem(**problem) for problem in stored["problems"]]
+        handout = stored["handout"] if stored["version"] > 1 else _handout_beside(path)
+        return Record(stored["code"], problems, handout, stored["version"])
     except (ValueError, KeyError, TypeError) as error:
         raise BookError(f"{path} is damaged ({error!r}); restore it from a copy") from None
+
+
+def _handout_beside(path: Path) -> list[str]:
+    """Version 1 did not keep the handout's text, and did not need the handout's file."""
+    try:
+        cells = json.loads(path.with_name(HANDOUT).read_bytes())["cells"]
+        return ["".join(cell["source"]) for cell in cells]
+    except (OSError, ValueError, KeyError, TypeError):
+        return []

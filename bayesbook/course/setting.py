@@ -48,17 +48,17 @@ def set_problem(
     for label, part in problem.labelled(number).items():
         question = prose.html(part.question, file)
         solution = prose.html([b for b in part.solution if not isinstance(b, Code)], file)
+        section = prose.section(part.section, file)
         if not part.name:
             rubric = prose.html(part.rubric, file)
-            written.append(WrittenPart(label, part.points, question, rubric, solution))
+            written.append(WrittenPart(label, part.points, question, rubric, solution, section))
             continue
         expected = [variant.expected[part.name] for variant in table]
         slips = [
             Slip(prose.html(parse(hint), file), [variant.slips[part.name][i] for variant in table])
             for i, (hint, _) in enumerate(part.slips)
         ]
-        numbers.append(
-            NumberPart(label, part.points, question, part.tolerance, part.absolute, expected, slips)
-        )
+        margins = (part.tolerance, part.absolute)
+        numbers.append(NumberPart(label, part.points, question, *margins, expected, slips, section))
     inputs = [variant.inputs for variant in table]
     return SetProblem(file.stem, problem.title, inputs, numbers, written)

@@ -12,6 +12,7 @@ from typing import Any
 from bayesbook.book import Book
 from bayesbook.errors import BookError
 from bayesbook.plain.convert import plain_notebooks
+from bayesbook.writing import write_whole
 
 _SEAL = "bayesbook_digest"
 KEPT = "kept, because it has been changed; rename it to get a fresh copy"
@@ -47,7 +48,7 @@ def write_notebooks(book: Book, folder: Path) -> dict[Path, str]:
         if present == fresh:
             outcomes[path] = "up to date"
         elif present is None or _untouched(present):
-            path.write_bytes(fresh)
+            write_whole(path, fresh)
             outcomes[path] = "written" if present is None else "updated"
         else:
             outcomes[path] = KEPT

@@ -3,7 +3,7 @@
 import html
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from lib.checks import non_negative
@@ -13,6 +13,7 @@ from lib.practice.typed import RULES, read_number
 RIGHT = "Right."
 WRONG = "Not yet. Try the hint, and check each step against a case that you can do by hand."
 CLOSE = "Close, but not close enough. Keep more digits, or look for a small term that you dropped."
+Reply = tuple[float, float, str]  # a centre, a half-width, and what to say to a number in there
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,26 @@ def usual_slips(expected: float) -> dict[str, float]:
         / math.log(10),
         "Too big by a factor of 100. If that is a percentage, add the % sign.": 100 * expected,
     }
+
+
+def replies_to_slips(
+    expected: float, margin: float, slips: Iterable[tuple[str, float]], *, fixed_margin: bool
+) -> list[Reply]:
+    """What to say to a wrong number: the question's own hints first, and then the usual ones."""
+    relative = min(margin / abs(expected), 0.05) if expected else 0.02
+    return [
+        *(
+            (wrong, margin if fixed_margin else abs(wrong) * relative, hint)
+            for hint, wrong in slips
+        ),
+        (expected, 3 * margin, CLOSE),
+        *((wrong, abs(wrong) * relative, hint) for hint, wrong in usual_slips(expected).items()),
+    ]
+
+
+def reply_to(number: float, replies: Iterable[Reply]) -> str:
+    """The first reply whose range holds the number, or nothing."""
+    return next((reply for centre, width, reply in replies if abs(number - centre) <= width), "")
 
 
 class Answer:
@@ -76,19 +97,14 @@ class Answer:
         else:
             margin = float(non_negative("absolute", absolute))
             self.precision = f"to within {absolute:g}" if absolute else "exactly"
-        relative = min(margin / abs(value), 0.05) if value else 0.02
-
-        # Each row is a centre, a half-width and a reply. The first that holds a value answers it.
-        self.replies = [(value, margin * (1 + 1e-9), RIGHT)]
-        for hint, slip in (slips or {}).items():
-            wrong = read_number(slip)
+        slipped = [(hint, read_number(slip)) for hint, slip in (slips or {}).items()]
+        for hint, wrong in slipped:
             if abs(wrong - value) <= margin:
                 raise ValueError(f"the slip {hint!r} would be marked right; tighten the tolerance")
-            width = abs(wrong) * relative if absolute is None else margin
-            self.replies.append((wrong, width, hint))
-        self.replies.append((value, 3 * margin, CLOSE))
-        for hint, wrong in usual_slips(value).items():
-            self.replies.append((wrong, abs(wrong) * relative, hint))
+        self.replies = [
+            (value, margin * (1 + 1e-9), RIGHT),
+            *replies_to_slips(value, margin, slipped, fixed_margin=absolute is not None),
+        ]
 
     def check(self, value: object) -> Verdict:
         """Judge a Python or numpy number, or text such as "0,48" or "12/25"."""
@@ -96,8 +112,7 @@ class Answer:
             number = read_number(value)
         except ValueError as error:
             return Verdict(False, str(error))
-        holding = (reply for centre, width, reply in self.replies if abs(number - centre) <= width)
-        reply = next(holding, WRONG)
+        reply = reply_to(number, self.replies) or WRONG
         return Verdict(reply == RIGHT, reply)
 
     def form(self) -> str:

@@ -2,24 +2,33 @@
 
 import base64
 import json
-import sys
+import textwrap
 import zlib
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
 
 from lib.practice import receipts
-from lib.practice.receipts import Receipt
+from lib.practice.receipts import LAST_CELL, Receipt, normal_id
+from lib.practice.session import Session
 from lib.practice.typed import read_number
 
-VERSION = 1
+VERSION = 2
+_RUN_ALL = "Restart the kernel and run all the cells."
+_UNSEEN = (
+    "This cell knows only what has been run. It cannot see {words}an edit that you have not run, "
+    "a cell that you have moved or deleted, or whether you have saved. So finish in this order: "
+    "restart the kernel and run all the cells, save, and hand in the file."
+)
 
 
 def pack(problems: list[dict[str, Any]]) -> str:
-    """Each problem's `parts` and table of `inputs`, as one line for a handout to carry."""
+    """Each problem's `parts`, `written` parts and table of `inputs`, for a handout to carry."""
     text = json.dumps({"version": VERSION, "problems": problems}, separators=(",", ":"))
-    return base64.b64encode(zlib.compress(text.encode())).decode()
+    # In lines, since a traceback would print one long line whole.
+    return base64.encodebytes(zlib.compress(text.encode())).decode()
 
 
 def as_arrays(inputs: dict[str, Any]) -> dict[str, Any]:
@@ -27,10 +36,27 @@ def as_arrays(inputs: dict[str, Any]) -> dict[str, Any]:
     return {name: np.array(v) if isinstance(v, list) else v for name, v in inputs.items()}
 
 
+class HomeworkError(ValueError):
+    """Something for the student to put right. Jupyter shows the message, and no traceback."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
+@dataclass
+class _Progress:
+    """One assignment's answers in this kernel, and the seals of values that need watching."""
+
+    answers: dict[str, Receipt] = field(default_factory=dict)
+    values: dict[str, str] = field(default_factory=dict)
+    inputs: dict[str, tuple[int, str]] = field(default_factory=dict)
+    replaced: dict[str, str] = field(default_factory=dict)
+
+
 class Homework:
     """One student's copy of an assignment. It knows the questions' inputs, but no answers.
 
-    >>> problems = pack([{"parts": ["1a"], "inputs": [{"n": 10, "k": 7}]}])
+    >>> problems = pack([{"parts": ["1a"], "written": [], "inputs": [{"n": 10, "k": 7}]}])
     >>> homework = Homework("ab12", "hw1-0a1b2c3d", problems)  # doctest: +ELLIPSIS
     Started for "ab12" in hw1-0a1b2c3d at ...
     >>> n, k = homework.inputs(1)
@@ -41,66 +67,100 @@ class Homework:
     """
 
     def __init__(self, student: str | int, assignment: str, packed: str):
+        self._session = Session.of_this_kernel()
         self.student, self.assignment = receipts.tidy_id(str(student)), assignment
         if not 0 < len(self.student) <= receipts.LONGEST_ID:
-            raise ValueError(
-                "Type your student id between the quotation marks in the first cell. "
+            raise HomeworkError(
+                "Type your student id between the quotation marks after STUDENT_ID. "
                 "Run that cell, and then this one again."
             )
         contents = json.loads(zlib.decompress(base64.b64decode(packed)))
-        if contents["version"] != VERSION:
-            raise ValueError("This handout needs a newer bayesbook. Please upgrade it.")
+        if contents["version"] > VERSION:
+            raise HomeworkError("This handout needs a newer bayesbook. Please upgrade it.")
         self._problems = contents["problems"]
         self._parts = {
             part: number
             for number, problem in enumerate(self._problems, start=1)
             for part in problem["parts"]
         }
-        self._answers: dict[str, Receipt] = {}
+        self._in_markdown = [part for one in self._problems for part in one.get("written", [])]
         self._written: set[str] = set()
-        self._last_set_by: dict[str, int] = {}
-        if (ipython := sys.modules.get("IPython")) and (shell := ipython.get_ipython()):
-            shell.register_magic_function(self._write, "cell", receipts.WRITTEN_MAGIC)
+        self._progress: _Progress = self._session.memory.setdefault(assignment, _Progress())
+        self._session.lineage.belongs_to(self.student)
+        if contents["version"] == 1 and self._session.shell:
+            self._session.shell.register_magic_function(self._write, "cell", receipts.WRITTEN_MAGIC)
         print(Receipt(assignment, self.student, _now()))
 
     def inputs(self, problem: int) -> Any:
         """Print this student's numbers for a problem, and return them in that order."""
         if problem not in range(1, len(self._problems) + 1):
-            raise ValueError(f"The problems are numbered from 1 to {len(self._problems)}.")
+            raise HomeworkError(f"The problems are numbered from 1 to {len(self._problems)}.")
         table = self._problems[problem - 1]["inputs"]
         own = table[receipts.variant_of(self.assignment, problem, self.student, len(table))]
         for name, value in own.items():
             print(f"{name} = {value!r}")
-            self._last_set_by[name] = problem
+        if seal := self._session.seals_of_call("inputs", problem)[0]:
+            self._progress.inputs[seal] = (problem, self.student)
         values = tuple(as_arrays(own).values())
-        return values if len(values) > 1 else values[0]
+        return values[0] if len(values) == 1 else values
 
     def answer(self, part: str, value: object) -> None:
         """Record a number. The line that this prints is what is graded, so leave it there."""
-        problem = self._problem_of(part)
+        self._check_label(part)
+        if part in self._in_markdown:
+            raise HomeworkError(f"{part} is answered in words, in its text cell.")
+        progress = self._progress
         if value is ... or value is None:
             print(f"{part} is not answered yet.")
             return
+        earlier = progress.answers.pop(part, None)
         try:
             number = read_number(value)
         except ValueError as error:
             print(f"{part} was NOT recorded. {error}")
             return
-        self._answers[part] = Receipt(self.assignment, self.student, _now(), part, number)
-        print(self._answers[part])
-        names = self._problems[problem - 1]["inputs"][0]
-        if stale := [name for name in names if self._last_set_by.get(name) != problem]:
-            print(
-                f"Careful: {', '.join(stale)} may be left over from another problem or id. Run the "
-                f"cell with the inputs of problem {problem} again, and then your working."
+        seal, passed = self._session.seals_of_call("answer", part)
+        if earlier and earlier.value != number and progress.values[part]:
+            progress.replaced[progress.values[part]] = part
+        progress.replaced.pop(passed, None)
+        progress.values[part] = passed
+        progress.answers[part] = Receipt(self.assignment, self.student, _now(), part, number, seal)
+        print(progress.answers[part])
+        self._warn(progress.answers[part])
+
+    def _warn(self, answer: Receipt) -> bool:
+        """Print what is doubtful about an answer's origins, if anything is."""
+        behind = self._session.lineage.ancestors(answer.seal)
+        inputs = [self._progress.inputs[seal] for seal in behind & self._progress.inputs.keys()]
+        typed = self._session.shell.user_ns.get("STUDENT_ID") if self._session.shell else None
+        student = normal_id(self.student if typed is None else str(typed))
+        ids = {answer.student, *(student for _, student in inputs)}
+        others = {problem for problem, _ in inputs} - {self._parts[answer.part]}
+        changed = {self._progress.replaced.get(seal) for seal in behind} - {None, answer.part}
+        if not answer.seal:
+            why = "is not tied to its code. Call homework.answer in a cell, outside any function."
+        elif strange := sorted(other for other in ids if normal_id(other) != student):
+            why = f'rests on the numbers for the id "{strange[0]}". {_RUN_ALL}'
+        elif behind & self._session.failures:
+            why = "uses a name from a cell that failed. Mend that cell, run it, and then this part."
+        elif others:
+            why = (
+                f"uses a name that was last set from problem {min(others)}'s inputs. "
+                "Run this problem's cells again, from its inputs down."
             )
+        elif changed:
+            why = f"uses an earlier value of {min(map(str, changed))}. Run its cells again."
+        else:
+            return False
+        _say(f"Check: {answer.part} {why}")
+        return True
 
     def _write(self, part: str, text: str) -> None:
         """The `%%written` cell. The grader reads the cell itself, so this only shows it."""
         from IPython.display import Markdown, display
 
         part = part.strip()
-        self._problem_of(part)
+        self._check_label(part)
         if answer := receipts.written_answer(text):
             self._written.add(part)
             display(Markdown(answer))
@@ -108,21 +168,33 @@ class Homework:
             self._written.discard(part)
             print(f"{part} is not answered yet.")
 
-    def _problem_of(self, part: str) -> int:
+    def _check_label(self, part: str) -> None:
         if part not in self._parts:
-            raise ValueError(f"There is no part {part!r}. The parts are {', '.join(self._parts)}.")
-        return self._parts[part]
+            raise HomeworkError(f"There is no part {part!r}. They are {', '.join(self._parts)}.")
 
     def summary(self) -> None:
-        """Say what is still missing. The receipts are repeated, in case a cell has been lost."""
-        for part in self._parts:
-            if part in self._answers:
-                print(self._answers[part])
-        done = self._written | set(self._answers)
+        """Say what this kernel has recorded, what it doubts, and what it cannot check."""
+        answers = [self._progress.answers.get(part) for part in self._parts]
+        for answer in filter(None, answers):
+            print(answer)
+        run = self._session.seal_of_run()
+        print(Receipt(self.assignment, self.student, _now(), LAST_CELL, seal=run), end="\n\n")
+
+        doubted = [self._warn(answer) for answer in filter(None, answers)]
+        done = {*self._progress.answers, *self._written, *self._in_markdown}
         if missing := [part for part in self._parts if part not in done]:
-            print(f"Still missing, or not run since you started: {', '.join(missing)}.")
-        else:
-            print("Every part has an answer. Save the notebook, and hand it in.")
+            _say(
+                f"Not recorded since the kernel last started: {', '.join(missing)}. If you did "
+                "these before a restart, your work is still there: run it again."
+            )
+        elif not any(doubted):
+            print("Every number has been recorded.")
+        words = f"your written answers ({', '.join(self._in_markdown)}), "
+        _say(_UNSEEN.format(words=words if self._in_markdown else ""))
+
+
+def _say(text: str) -> None:
+    print(textwrap.fill(text, 100))
 
 
 def _now() -> str:

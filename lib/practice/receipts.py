@@ -1,7 +1,7 @@
 """What a student's notebook and the grader agree on: ids, variants and the printed receipts.
 
 Assignments already handed out depend on every rule here. Changing one needs a new version of the
-record (docs/grading.md).
+record (docs/homework-formats.md).
 """
 
 import hashlib
@@ -9,18 +9,23 @@ import json
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 LONGEST_ID = 100
-WRITTEN_MAGIC = "written"
+WRITTEN_MAGIC = "written"  # version 1 handouts took words in a code cell, below %%written
 WRITTEN_PROMPT = "Replace this line with your answer."
+LAST_CELL = "last"
 _RECEIPT = re.compile(
-    r"(?:Started|Recorded (?P<part>\d+[a-z]) = (?P<value>-?\d+(?:\.\d+)?(?:e[+-]\d+)?))"
+    r"(?:Started|(?P<last>Finished)"
+    r"|Recorded (?P<part>\d+[a-z]) = (?P<value>-?\d+(?:\.\d+)?(?:e[+-]\d+)?))"
     r' for (?P<student>"(?:[^"\\\x00-\x1f]|\\["\\]){1,400}")'
-    r" in (?P<assignment>[\w-]+) at (?P<time>\d{4}-[\d:.T-]+Z)",
+    r" in (?P<assignment>[\w-]+) at (?P<time>\d{4}-[\d:.T-]+Z)"
+    r"(?: from code (?P<seal>[0-9a-f]{12}))?",
     re.ASCII,
 )
 
 
+@lru_cache(maxsize=1024)
 def tidy_id(typed: str) -> str:
     """An id as it was typed, less its spaces and invisible characters."""
     plain = unicodedata.normalize("NFKC", typed)
@@ -54,7 +59,9 @@ def written_answer(text: str) -> str:
 
 @dataclass(frozen=True)
 class Receipt:
-    """One printed line: an answer or, with no part, the start of a session.
+    """One printed line: an answer; with no part, the start of a session; or the LAST_CELL's.
+
+    The `seal` ties it to the code that produced it (see `lineage`).
 
     >>> print(Receipt("hw1-0a1b2c3d", "ab12", "2027-01-02T10:00:00.000000Z", "1a", 0.48))
     Recorded 1a = 0.48 for "ab12" in hw1-0a1b2c3d at 2027-01-02T10:00:00.000000Z
@@ -65,11 +72,14 @@ class Receipt:
     time: str
     part: str = ""
     value: float = 0.0
+    seal: str = ""
 
     def __str__(self) -> str:
-        what = f"Recorded {self.part} = {self.value!r}" if self.part else "Started"
+        recorded = f"Recorded {self.part} = {self.value!r}"
+        what = {"": "Started", LAST_CELL: "Finished"}.get(self.part, recorded)
         who = json.dumps(self.student, ensure_ascii=False)
-        return f"{what} for {who} in {self.assignment} at {self.time}"
+        sealed = f" from code {self.seal}" if self.seal else ""
+        return f"{what} for {who} in {self.assignment} at {self.time}{sealed}"
 
 
 def read_receipts(printed: str) -> list[Receipt]:
@@ -79,8 +89,9 @@ def read_receipts(printed: str) -> list[Receipt]:
             found["assignment"],
             json.loads(found["student"]),
             found["time"],
-            found["part"] or "",
+            LAST_CELL if found["last"] else found["part"] or "",
             float(found["value"] or 0),
+            found["seal"] or "",
         )
         for found in _RECEIPT.finditer(printed)
     ]

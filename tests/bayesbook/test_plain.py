@@ -1,5 +1,7 @@
 import json
 import re
+import subprocess
+import sys
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -115,3 +117,17 @@ def test_a_file_in_place_of_the_folder_is_reported(tmp_path, capsys):
     (tmp_path / "notes").write_text("mine")
     assert main(["notebooks", str(tmp_path / "notes")]) == 1
     assert "is a file" in capsys.readouterr().err
+
+
+def test_a_notebook_cut_off_by_a_full_disk_is_not_taken_for_the_reader_s(small_book):
+    resource = pytest.importorskip("resource")
+    command = [sys.executable, "-m", "bayesbook", "notebooks", "out"]
+    cut_short = subprocess.run(
+        command,
+        cwd=small_book.root,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+        capture_output=True,
+        text=True,
+    )
+    assert "File too large" in cut_short.stderr
+    assert "01-one.ipynb: written" in small_book.run("bayesbook", "notebooks", "out").stdout

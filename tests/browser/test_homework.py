@@ -1,16 +1,12 @@
 """The whole round: a handout done in stock JupyterLab, graded, and marked in the browser."""
 
-import csv
 import shutil
-from pathlib import Path
 
 from playwright.sync_api import expect
 
-from bayesbook.book import Book
 from bayesbook.course.assign import assign
-from bayesbook.course.grade import grade
+from tests.homework import BOOK, Course
 
-BOOK = Book(Path(__file__).parents[2])
 WORDS = r'''It's "not" odds: $\frac{1}{p} \neq B_{21}$ """ <img src=x> 100%'''
 WORKING = {
     "p_value": "stats.binom.sf(n_inside - 1, n_flares, window)",
@@ -19,7 +15,7 @@ WORKING = {
 
 
 def retype(tab, old, new):
-    editor = tab.locator(".jp-CodeCell .cm-content", has_text=old)
+    editor = tab.locator(".jp-Cell .cm-content", has_text=old)
     editor.click()
     tab.keyboard.press("ControlOrMeta+a")
     tab.keyboard.insert_text(new)
@@ -27,38 +23,38 @@ def retype(tab, old, new):
 
 def test_homework_from_handout_to_marks(lab, tab, tmp_path_factory):
     desk = tmp_path_factory.mktemp("instructor")
-    hw, marks = desk / "hw1", desk / "marks"
-    assign(BOOK, ["08-flare-phases"], hw, variants=16)
-    shutil.copy(hw / "handout.ipynb", lab.folder)
+    assign(BOOK, ["08-flare-phases"], desk / "hw1", variants=16)
+    course = Course(desk / "hw1", desk)
+    shutil.copy(course.hw / "handout.ipynb", lab.folder)
 
     notebook = lab.open("lab/tree/handout.ipynb")
     retype(notebook, 'STUDENT_ID = ""', 'STUDENT_ID = " 007AB "')
     for label, (name, working) in zip(("1a", "1b"), WORKING.items(), strict=True):
         retype(notebook, f"{name} = ...", f'homework.answer("{label}", {working})')
-    retype(notebook, "Replace this line", f"%%written 1d\n{WORDS}")
+    notebook.locator(".jp-RenderedMarkdown", has_text="Replace this line").dblclick()
+    retype(notebook, "Replace this line", WORDS)
     lab.command("notebook:run-all-cells")
     last = notebook.locator(".jp-OutputArea").last
-    expect(last).to_contain_text("since you started: 1c.", timeout=60_000)
-    expect(notebook.locator(".jp-OutputArea mjx-container")).to_have_count(1)
-    expect(notebook.locator("mjx-merror")).to_have_count(0)
+    expect(last).to_contain_text("last started: 1c.", timeout=60_000)
     lab.command("docmanager:save")
+    assert course.brief(source=lab.folder) == [("007AB", "3", "incomplete; written to mark")]
 
-    [result] = grade(hw, lab.folder, marks)
-    assert (result.score, result.status) == (3, "incomplete; written to mark")
-
-    tab.goto((marks / "written.html").as_uri())
-    expect(tab.locator("blockquote")).to_have_text(WORDS)
-    tab.get_by_label("Mark, of 3").fill("2.5")
-    tab.get_by_label("Comment").fill('-0.5, for "odds"')
+    tab.goto((course.out / "written.html").as_uri())
+    expect(tab.locator(".words")).to_contain_text('""" <img src=x> 100%')
+    expect(tab.locator(".words math mfrac")).to_be_visible()
+    tab.get_by_label("Mark for 1d, of 3").fill("2.5")
+    tab.get_by_label("Comment on 1d").fill('-0.5, for "odds"')
     tab.reload()
-    expect(tab.get_by_role("status")).to_have_text("1 of 1 marked.")
+    expect(tab.get_by_role("status")).to_have_text("0 to do. 2 to save.")
     with tab.expect_download() as saved:
         tab.get_by_role("button", name="Save the marks").click()
-    saved.value.save_as(marks / saved.value.suggested_filename)
+    saved.value.save_as(course.out / saved.value.suggested_filename)
 
-    grade(hw, lab.folder, marks)
-    with (marks / "grades.csv").open(newline="") as file:
-        [row] = csv.DictReader(file)
-    assert (row["student"], row["score"], row["status"]) == ("007AB", "5.5", "incomplete")
-    tab.goto((marks / "feedback/student-7ab.html").as_uri())
+    assert course.brief(source=lab.folder) == [("007AB", "5.5", "incomplete")]
+    tab.goto((course.out / "feedback/student-7ab.html").as_uri())
     expect(tab.locator("main")).to_contain_text('Comment: -0.5, for "odds"')
+
+    # An edit that is saved, but not run.
+    retype(notebook, '"1a"', 'homework.answer("1a", 0.5)')
+    lab.command("docmanager:save")
+    assert course.brief(source=lab.folder)[0][1:] == ("", "incomplete; code changed")

@@ -1,4 +1,5 @@
 import base64
+import errno
 import json
 import re
 import subprocess
@@ -9,7 +10,6 @@ import nbformat
 import numpy as np
 import pytest
 
-from bayesbook.book import Book
 from bayesbook.cli import main
 from bayesbook.course.assign import assign
 from bayesbook.course.catalogue import choose_problems
@@ -18,10 +18,9 @@ from bayesbook.course.problem import read_problem
 from bayesbook.course.record import read_record
 from bayesbook.course.setting import draw_table
 from bayesbook.errors import BookError
+from tests.homework import BOOK, PRIVATE
 
-HERE = Path(__file__).parent
-BOOK = Book(HERE.parents[2])
-SUMS = (HERE / "private/exam-sums.md").read_text("utf-8")
+SUMS = (PRIVATE / "exam-sums.md").read_text("utf-8")
 
 
 def problem_from(tmp_path, text):
@@ -40,9 +39,10 @@ def test_handout_holds_inputs_and_nothing_else(hw):
 
     code = [cell.source for cell in handout.cells if cell.cell_type == "code"]
     assert code[0].startswith('STUDENT_ID = ""')
-    packed = json.loads(zlib.decompress(base64.b64decode(code[1].split('"')[-2])))
+    packed = json.loads(zlib.decompress(base64.b64decode(code[1].split('"""')[1])))
     inputs = read_record(hw).problems[0].inputs
-    assert packed == {"version": 1, "problems": [{"parts": ["1a", "1b", "1c"], "inputs": inputs}]}
+    public = {"parts": ["1a", "1b", "1c"], "written": ["1c"], "inputs": inputs}
+    assert packed == {"version": 2, "problems": [public]}
     assert len(inputs) == 256 and all(set(variant) == {"a", "b"} for variant in inputs)
 
 
@@ -80,7 +80,7 @@ def test_neither_command_writes_where_the_site_publishes(course, tmp_path, place
 
 
 def test_chapters_and_single_problems_can_be_named():
-    folders = [BOOK.root / "problems", HERE / "private"]
+    folders = [BOOK.root / "problems", PRIVATE]
     chosen = choose_problems(["09-faint-line.md", "exam-sums", "9"], folders)
     assert [path.stem for path in chosen][:3] == ["09-faint-line", "exam-sums", "09-drifting-star"]
     assert len(chosen) == len(set(chosen))
@@ -95,7 +95,7 @@ def test_a_private_problem_cannot_pass_for_a_public_one(tmp_path):
 
 
 def test_each_assignment_draws_afresh():
-    problem = read_problem(HERE / "private/exam-sums.md")
+    problem = read_problem(PRIVATE / "exam-sums.md")
     assert draw_table(problem, "a", 3) == draw_table(problem, "a", 3) != draw_table(problem, "b", 3)
 
 
@@ -124,6 +124,7 @@ def test_a_draw_that_fails_its_check_reaches_no_student(tmp_path):
         ("a * b.prod()", "np.exp(np.random.default_rng().normal(0, 100))", "must not vary"),
         (".round(2)", "\nkeep_if(False)", "keep_if refused"),
         ("$a > b_1$", r"$\nonsense$", "cannot typeset"),
+        (":points: 2", ":section: nowhere", "has the label (nowhere)="),
         ("Add them", "[Add](08-odds-ratios.md) them", "cannot link"),
     ],
 )
@@ -140,3 +141,33 @@ def test_the_manual_s_example_works(tmp_path):
     variant = draw_variant(problem, np.random.default_rng(0))
     assert second_answers(problem, variant.inputs) == pytest.approx(variant.expected)
     assert [part.points for part in problem.parts] == [2, 1.5]
+
+
+def test_shared_names_get_their_problem_s_number(hw2):
+    handout = "\n".join(cell.source for cell in nbformat.read(hw2 / "handout.ipynb", 4).cells)
+    for expected in (
+        "a_1, b = homework.inputs(1)",
+        "a_2, power = homework.inputs(2)",
+        "def product_2(a, times=power):  # a parameter is its own name\n    return a**times",
+        "Find `product_2(a_2)`.",
+        'total_2 = ...\nhomework.answer("2a", total_2)',
+        'half = ...\nhomework.answer("2b", half)',
+    ):
+        assert expected in handout
+    assert "total_2 = product_2(a=a_2)" in (hw2 / "key.ipynb").read_text("utf-8")
+
+
+def test_a_failed_write_leaves_no_half_of_an_assignment(tmp_path, monkeypatch, capsys):
+    replace = Path.replace
+
+    def full_disk(draft, path):
+        if path.name == "handout.ipynb":
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return replace(draft, path)
+
+    words = ["assign", "exam-sums", "--problems", str(PRIVATE), "--out", str(tmp_path / "hw")]
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", full_disk)
+        assert main(words) == 1
+    assert "handout.ipynb" in capsys.readouterr().err
+    assert main(words) == 0

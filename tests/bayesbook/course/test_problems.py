@@ -1,6 +1,7 @@
 """Every shipped problem is fair to 100 students. A new file in problems/ is found by itself."""
 
 import csv
+from collections import Counter
 from pathlib import Path
 
 import nbformat
@@ -12,10 +13,11 @@ from bayesbook.book import Book, code_cells
 from bayesbook.course.assign import assign
 from bayesbook.course.catalogue import all_problems
 from bayesbook.course.drawing import draw_variant, second_answers
-from bayesbook.course.grade import grade
 from bayesbook.course.problem import Code, read_problem
 from bayesbook.course.prose import Prose
+from bayesbook.course.renaming import keep_apart
 from bayesbook.course.setting import VARIANTS, random_numbers, set_problem
+from bayesbook.grading.grade import grade
 from lib.practice.receipts import variant_of
 
 BOOK = Book(Path(__file__).parents[3])
@@ -30,6 +32,7 @@ def test_problem_is_fair(name):
     assert any(part.rubric for part in problem.parts), "add a {written} part"
     assert any(part.name for part in problem.parts), "add a {number} part"
     for part in problem.parts:
+        assert part.section, "give each part a :section:, the label of the heading that teaches it"
         assert any(not isinstance(piece, Code) for piece in part.solution), "explain each solution"
         assert not part.name or (part.second_method and part.slips), (
             f"{part.name} needs a {{second-method}} and a {{slip}}"
@@ -81,3 +84,14 @@ def test_key_earns_every_automatic_mark_and_a_blank_none(chapter, tmp_path):
         [row] = csv.DictReader(file)
     assert (row["student"], row["status"], row["score"]) == (STUDENTS[0], "no answers", "")
     assert row["automatic"] in ("", "0")
+
+
+def test_all_the_problems_can_share_a_handout_and_keep_their_answers():
+    alone, together = ([read_problem(path) for path in PROBLEMS.values()] for _ in range(2))
+    keep_apart(together)
+    names = [name for one in together for name in (*one.inputs, *(p.name for p in one.parts))]
+    assert max(Counter(filter(None, names)).values()) == 1
+    for pair in zip(alone, together, strict=True):
+        before, after = (draw_variant(problem, np.random.default_rng(1)) for problem in pair)
+        assert list(before.expected.values()) == list(after.expected.values())
+        assert list(before.slips.values()) == list(after.slips.values())

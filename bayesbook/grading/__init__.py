@@ -1,0 +1,1 @@
+"""`bayesbook grade`: from saved notebooks to marks, feedback and the gradebook."""

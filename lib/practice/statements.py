@@ -1,0 +1,208 @@
+"""Read a cell of code, without running it: which names does each statement use, and set?"""
+
+import ast
+import re
+import warnings
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+# Strings are kept as they are. Comments, blank lines and spaces go, but indentation stays.
+_STRING = r"""(?s:\"\"\".*?\"\"\"|'''.*?''')|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+_LAYOUT = re.compile(rf"({_STRING}|\n[ \t]+(?=[^\s#])|\n(?=[^\s#]))|#.*|[ \t]+|\n")
+_MAGIC = re.compile(r"(?m)^([ \t]*)(?:%time +|[%!].*)")
+_IN_PLACE = {
+    *("add", "append", "clear", "discard", "extend", "fill", "insert", "pop", "put", "remove"),
+    *("resize", "reverse", "setdefault", "sort", "update"),
+}
+
+
+@dataclass
+class Statement:
+    """One statement at the top level of a cell, with what a loop or a branch holds."""
+
+    text: str = ""
+    last_line: int = 0
+    reads: set[str] = field(default_factory=set)
+    sets: set[str] = field(default_factory=set)
+    may_set: set[str] = field(default_factory=set)
+    alters: set[str] = field(default_factory=set)  # in place, as x[0] = 1 does
+    # A function looks its names up when it is called, which may be many cells later.
+    reads_later: set[str] = field(default_factory=set)
+    alters_later: set[str] = field(default_factory=set)
+    imports: bool = False
+    makes_data: bool = False  # and so not a function
+    view_of: str = ""  # after y = x, or y = x[:3], to alter y is to alter x
+    # Each call of `answer` or `inputs`: the method, its literal first argument, and the name after.
+    calls: list[tuple[str, str, str]] = field(default_factory=list)
+
+
+@lru_cache(maxsize=1024)
+def read_statements(cell: str) -> tuple[Statement, ...]:
+    """The statements of a cell. One that is not Python counts as a single statement."""
+    if re.match(r"\s*%%(?!time\b|capture\b)", cell):  # the rest is not Python, or sets nothing
+        return ()
+    source = re.sub(r"\A(?:[ \t]*\n)+", "", cell)  # as IPython does, before it numbers the lines
+    for code in (source, _MAGIC.sub(r"\1pass;", source.lstrip())):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return _split(code)
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            continue
+    words, assigned = re.findall(r"\w+", source), re.findall(r"(?m)^[ \t]*(\w+) *=", source)
+    return (Statement(source.strip(), source.count("\n") + 1, set(words), set(assigned)),)
+
+
+def _split(code: str) -> tuple[Statement, ...]:
+    raw = code.encode()  # the parser counts columns in bytes
+    line_starts = [0, *(match.end() for match in re.finditer(b"\n", raw))]
+    statements, start = [], 0
+    for node in ast.parse(code).body:
+        line = node.end_lineno or 1
+        end = line_starts[line - 1] + (node.end_col_offset or 0)
+        statement = Statement(_LAYOUT.sub(r"\1", raw[start:end].decode()).strip(";\n \t"), line)
+        _Names(statement).visit(node)
+        if isinstance(node, ast.Assign):
+            statement.view_of, statement.makes_data = _owner(node.value), _is_data(node.value)
+        statements.append(statement)
+        start = end
+    return tuple(statements)
+
+
+def _owner(node: ast.AST) -> str:
+    """The x of x, x.y or x[1].z."""
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def _is_data(value: ast.expr) -> bool:
+    """Whether this is arithmetic, or a library's result, such as integrate.quad(f, 0, 1)[0]."""
+    match value:
+        case ast.Subscript(value=ast.Call() as call):
+            return _is_data(call)
+        case ast.Call(func=ast.Attribute(attr=name)):
+            return name not in ("vectorize", "partial", "cache", "frompyfunc")
+    return isinstance(value, ast.BinOp | ast.UnaryOp | ast.Compare)
+
+
+class _Names(ast.NodeVisitor):
+    """Fills in a Statement, visiting its parts in the order in which Python runs them."""
+
+    def __init__(self, statement: Statement):
+        self.found = statement
+        self.declared_global: set[str] = set()
+
+    def _visit_all(self, *nodes: ast.AST | None) -> None:
+        for node in filter(None, nodes):
+            self.visit(node)
+
+    def visit_Constant(self, node: ast.Constant) -> None:
+        pass
+
+    def visit_Name(self, node: ast.Name) -> None:
+        if not isinstance(node.ctx, ast.Load):
+            self.found.sets.add(node.id)
+        elif node.id not in self.found.sets:
+            self.found.reads.add(node.id)
+
+    def visit_alias(self, node: ast.alias) -> None:
+        self.found.imports = True
+        self.found.sets.add(node.asname or node.name.partition(".")[0])
+
+    def visit_Global(self, node: ast.Global) -> None:
+        self.declared_global.update(node.names)
+
+    def visit_Assign(self, node: ast.Assign) -> None:
+        self._visit_all(node.value, *node.targets)
+
+    def visit_AnnAssign(self, node: ast.AnnAssign | ast.NamedExpr) -> None:
+        self._visit_all(node.value, node.value and node.target)
+
+    visit_NamedExpr = visit_AnnAssign
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> None:
+        self._alter(node.target)
+        self._visit_all(node.value, node.target)
+
+    def visit_Subscript(self, node: ast.Subscript | ast.Attribute) -> None:
+        if not isinstance(node.ctx, ast.Load):
+            self._alter(node)
+        self._visit_all(node.value, getattr(node, "slice", None))
+
+    visit_Attribute = visit_Subscript
+
+    def _alter(self, node: ast.AST) -> None:
+        if (name := _owner(node)) not in (*self.found.sets, "", "np", "plt"):
+            self.found.reads.add(name)
+            self.found.alters.add(name)
+
+    def visit_Call(self, node: ast.Call) -> None:
+        match node.func, node.args:
+            case ast.Attribute(attr="answer" | "inputs" as method), arguments:
+                first, second, *_ = *arguments, None, None
+                literal = str(first.value) if isinstance(first, ast.Constant) else ""
+                given = second.id if isinstance(second, ast.Name) else ""
+                self.found.calls.append((method, literal, given))
+            case ast.Attribute(attr="shuffle"), [shuffled, *_]:
+                self._alter(shuffled)
+            case ast.Attribute(value=target, attr=method), _ if method in _IN_PLACE:
+                self._alter(target)
+        self._visit_all(node.func, *node.args, *node.keywords)
+
+    def visit_For(self, node: ast.For) -> None:
+        self._visit_all(node.iter, node.target, *node.body, *node.orelse)
+
+    def visit_If(self, node: ast.If) -> None:
+        self.visit(node.test)
+        self._either(node.body, node.orelse)
+
+    def visit_Try(self, node: ast.Try) -> None:
+        self._either([*node.body, *node.orelse], *(handler.body for handler in node.handlers))
+        self._visit_all(*node.finalbody)
+
+    def _either(self, *branches: list[ast.stmt]) -> None:
+        before, afters = self.found.sets, []
+        for branch in branches:
+            self.found.sets = set(before)
+            self._visit_all(*branch)
+            afters.append(self.found.sets)
+        self.found.sets = set.intersection(*afters)
+        self.found.may_set |= set.union(*afters) - self.found.sets
+
+    def visit_ListComp(
+        self, node: ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+    ) -> None:
+        outside = set(self.found.sets)
+        for loop in node.generators:
+            self._visit_all(loop.iter, loop.target, *loop.ifs)
+        self._visit_all(*(getattr(node, part, None) for part in ("elt", "key", "value")))
+        self.found.sets = outside
+
+    visit_SetComp = visit_DictComp = visit_GeneratorExp = visit_ListComp
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> None:
+        self._visit_all(*node.decorator_list)
+        self._function(node.args, *node.body)
+        self.found.sets.add(node.name)
+
+    def visit_Lambda(self, node: ast.Lambda) -> None:
+        self._function(node.args, node.body)
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> None:
+        self._visit_all(*node.decorator_list, *node.bases)
+        self._function(ast.arguments([], [], None, [], [], None, []), *node.body)
+        self.found.sets.add(node.name)
+
+    def _function(self, arguments: ast.arguments, *body: ast.AST) -> None:
+        self._visit_all(*arguments.defaults, *arguments.kw_defaults)
+        inside = _Names(Statement(sets=parameters(arguments)))
+        inside._visit_all(*body)
+        found = inside.found
+        local = (found.sets | found.may_set) - inside.declared_global
+        self.found.reads_later |= (found.reads | found.reads_later) - local
+        self.found.alters_later |= (found.alters | inside.declared_global) - local
+
+
+def parameters(arguments: ast.arguments) -> set[str]:
+    """The names that a function takes."""
+    return {node.arg for node in ast.iter_child_nodes(arguments) if isinstance(node, ast.arg)}
