@@ -2,14 +2,11 @@
 
 import base64
 import re
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from html import escape
-from typing import Any
 
-from markdown_it import MarkdownIt
-from mdit_py_plugins.amsmath import amsmath_plugin
-from mdit_py_plugins.dollarmath import dollarmath_plugin
+import pyromark
 
 from bayesbook.grading.saved import Cell
 from lib.markup import mathml
@@ -20,39 +17,41 @@ LONGEST_FORMULA = 1000
 LONGEST_OUTPUT = 3000
 _MAKES_A_LINK_OR_MACRO = re.compile(r"\\(?:(?:eq)?ref|label|(?:re)?newcommand|def|let)\b")
 _RECEIPT_TAIL = re.compile(r' for ".*" in [\w-]+ at [\d:.TZ-]+(?: from code \w+)?$', re.M)
+_CODE_OR_MATHS = re.compile(
+    r"```.*?```|`[^`\n]*`|\\\$|\$\$(?P<display>.+?)\$\$|\$(?P<inline>(?:[^$\n]|\n(?!\n))+)\$"
+    r"|(?P<environment>\\begin\{(?P<name>[a-z]+\*?)\}.{1,1000}?\\end\{(?P=name)\})"
+    r"|\\{1,2}\[(?P<square>.{1,1000}?)\\{1,2}\]|\\{1,2}\((?P<round>.{1,1000}?)\\{1,2}\)",
+    re.DOTALL,
+)
+# Every tag, link and picture in Markdown begins with < or [, so the parser is shown neither.
+_LESS, _BRACKET, _FORMULA = "\ue000", "\ue001", "\ue002"
+_LANGUAGE = re.compile(r'<code class="[^"]*">')  # the one attribute that could hold typed text
 
 
-def _formula(latex: str, display: bool) -> str:
+def _formula(found: re.Match[str]) -> str:
+    latex = found[kind := found.lastgroup or 0]
     if len(latex) <= LONGEST_FORMULA and not _MAKES_A_LINK_OR_MACRO.search(latex):
-        try:
-            return mathml(latex, display)
-        except ValueError:
-            pass
-    return f"<code>{escape(latex)}</code>"
-
-
-@cache
-def _markdown() -> MarkdownIt:
-    # This preset escapes HTML. With the rules for links off, an address stays as it was typed.
-    parser = MarkdownIt("js-default").disable(["link", "image", "autolink", "reference"])
-    parser.use(dollarmath_plugin, allow_labels=False, double_inline=True).use(amsmath_plugin)
-
-    def rule(display: bool) -> Callable[..., str]:
-        def render(_: object, tokens: Sequence[Any], place: int, *__: object) -> str:
-            return _formula(tokens[place].content.strip(), display)
-
-        return render
-
-    for kind in ("math_inline", "math_inline_double", "math_block", "amsmath"):
-        parser.add_render_rule(kind, rule(kind != "math_inline"))
-    return parser
+        with suppress(ValueError):
+            return mathml(latex, display=kind not in ("inline", "round"))
+    return f"<code>{escape(found[0])}</code>"
 
 
 def words(text: str) -> str:
-    """Markdown and LaTeX, typeset."""
+    """Markdown and LaTeX, typeset. As in Jupyter, the maths is taken out first."""
     if len(text) > LONGEST_TYPESET:
         return f'<p class="typed">{escape(text)}</p>'
-    return _markdown().render(text)
+    formulas: dict[str, str] = {}
+
+    def take_out(found: re.Match[str]) -> str:
+        if not found.lastgroup:
+            return found[0]
+        formulas[place := f"{_FORMULA}{len(formulas)}{_FORMULA}"] = _formula(found)
+        return place
+
+    plain = _CODE_OR_MATHS.sub(take_out, text).replace("<", _LESS).replace("[", _BRACKET)
+    html = _LANGUAGE.sub("<code>", pyromark.html(plain, options=pyromark.Options.ENABLE_TABLES))
+    html = html.replace(_LESS, "&lt;").replace(_BRACKET, "[")
+    return re.sub(f"{_FORMULA}[0-9]+{_FORMULA}", lambda place: formulas.pop(place[0], ""), html)
 
 
 def cells(shown: Iterable[Cell], address_of: Callable[[str, str], str]) -> str:
@@ -82,5 +81,10 @@ def _address(kind: str, data: str, address_of: Callable[[str, str], str]) -> str
 
 
 def comment(text: str) -> str:
-    """The marker's own words, with their lines as typed and their maths typeset."""
-    return f'<span class="typed">{_markdown().renderInline(text)}</span>'
+    """The marker's own words, just as they were typed, but for the maths."""
+    pieces, start = [], 0
+    for found in _CODE_OR_MATHS.finditer(text):
+        if found.lastgroup:
+            pieces += [escape(text[start : found.start()]), _formula(found)]
+            start = found.end()
+    return f'<span class="typed">{"".join(pieces)}{escape(text[start:])}</span>'

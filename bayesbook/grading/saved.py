@@ -110,7 +110,8 @@ def _read_outputs(cell: Cell, outputs: list[dict]) -> None:
             cell.pictures += (picture := list(_picture(bundle)))
             if not picture:
                 shown.append(_text(bundle.get("text/markdown") or bundle.get("text/plain", "")))
-    cell.receipts = read_receipts(text := "".join(printed))
+    text = "".join(printed)
+    cell.receipts = read_receipts(text) if ' for "' in text else []
     cell.output = "\n".join([text.rstrip(), *shown]).strip("\n")
 
 

@@ -23,15 +23,16 @@ _RECEIPT = re.compile(
     r"(?: from code (?P<seal>[0-9a-f]{12}))?",
     re.ASCII,
 )
+_unquoted = lru_cache(maxsize=16)(json.loads)  # a notebook repeats one id many times
 
 
-@lru_cache(maxsize=1024)
 def tidy_id(typed: str) -> str:
     """An id as it was typed, less its spaces and invisible characters."""
     plain = unicodedata.normalize("NFKC", typed)
     return "".join(c for c in plain if unicodedata.category(c)[0] not in "CZ")
 
 
+@lru_cache(maxsize=1024)
 def normal_id(typed: str) -> str:
     """The one form of an id, whatever its spaces, case and leading zeros.
 
@@ -87,7 +88,7 @@ def read_receipts(printed: str) -> list[Receipt]:
     return [
         Receipt(
             found["assignment"],
-            json.loads(found["student"]),
+            _unquoted(found["student"]),
             found["time"],
             LAST_CELL if found["last"] else found["part"] or "",
             float(found["value"] or 0),

@@ -59,7 +59,8 @@ def _split(code: str) -> tuple[Statement, ...]:
     for node in ast.parse(code).body:
         line = node.end_lineno or 1
         end = line_starts[line - 1] + (node.end_col_offset or 0)
-        statement = Statement(_LAYOUT.sub(r"\1", raw[start:end].decode()).strip(";\n \t"), line)
+        text = "".join(filter(None, _LAYOUT.split(raw[start:end].decode())))
+        statement = Statement(text.strip(";\n \t"), line)
         _Names(statement).visit(node)
         if isinstance(node, ast.Assign):
             statement.view_of, statement.makes_data = _owner(node.value), _is_data(node.value)
@@ -95,6 +96,10 @@ class _Names(ast.NodeVisitor):
     def _visit_all(self, *nodes: ast.AST | None) -> None:
         for node in filter(None, nodes):
             self.visit(node)
+
+    def visit_BinOp(self, node: ast.BinOp) -> None:
+        self.visit(node.left)
+        self.visit(node.right)
 
     def visit_Constant(self, node: ast.Constant) -> None:
         pass

@@ -1,6 +1,7 @@
 """What students do to notebooks, and what each of them is told."""
 
 import copy
+import html
 import json
 import random
 from pathlib import Path
@@ -232,7 +233,7 @@ def test_students_text_stays_text_and_picks_no_path(course, tmp_path):
     shown = (row["work"]["1c"] for row in course.page()["rows"])
     for text in (*(page.read_text("utf-8") for page in pages), *shown):
         assert "<img" not in text and "<b>x" not in text
-        assert "&lt;img src=x&gt; \\frac{a}{b} \\nu &quot;&quot;&quot;" in text
+        assert '<img src=x> \\frac{a}{b} \\nu """' in html.unescape(text)
 
 
 def test_nobody_s_feedback_shows_another_s_work(course):
