@@ -72,3 +72,10 @@ def count(name: str, values: ArrayLike) -> Floats:
     whole = np.isfinite(values) & (values >= 0) & (values == np.floor(values))
     require(name, values, whole, "a whole number, zero or more")
     return values
+
+
+def single(name: str, value: Floats) -> float:
+    """Return `value` as a float, where an array would make no sense."""
+    if value.ndim:
+        raise ValueError(f"{name} must be a single number, but it has shape {value.shape}")
+    return float(value)

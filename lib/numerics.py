@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +13,13 @@ from lib.checks import Floats
 LN10 = float(np.log(10))
 Progress = Callable[[int, int], object]
 _legendre = cache(roots_legendre)
+
+
+class Interval(NamedTuple):
+    """The two ends of an interval, in the parameter's units: numbers, or arrays of one shape."""
+
+    low: Floats
+    high: Floats
 
 
 def normal_density(z: Floats) -> Floats:

@@ -6,6 +6,7 @@ other assignment's column goes either, since the export may be older than its gr
 
 import io
 import re
+import unicodedata
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -38,7 +39,7 @@ def upload(
     """The roster's columns that say who is who, with one column of scores."""
     sheet = roster.sheet
     column = _score_column(roster, record, score_column)
-    heading = sheet.headings[sheet.columns.index(column)] if column else record.name
+    heading = sheet.headings[sheet.columns.index(column)].strip() if column else record.name
     maximum = _maximum(roster, column, heading) or record.out_of
     scaled = {
         person: f"{round(score * maximum / (record.out_of or 1), 4):.10g}"
@@ -65,7 +66,11 @@ def _score_column(roster: Roster, record: Record, asked: str) -> str:
     found = [
         column
         for column, heading in zip(sheet.columns, sheet.headings, strict=True)
-        if wanted in (bare(heading), bare(_AROUND_TITLE.sub("", heading.strip())))
+        if wanted
+        in (
+            bare(heading),
+            bare(_AROUND_TITLE.sub("", unicodedata.normalize("NFKC", heading).strip())),
+        )
     ]
     if roster.is_worksheet and not asked:
         found = [column for column in sheet.columns if column in _WORKSHEET_GRADE]
@@ -90,11 +95,20 @@ def _maximum(roster: Roster, column: str, heading: str) -> float | None:
         if not re.fullmatch(r"[\d.,]+", text.strip()):
             raise BookError(f"{roster.path} gives no maximum grade; mark the assignment in points")
     else:
-        rows = (row for row in sheet.rows.values() if "Points Possible" in row.values())
+        rows = (
+            row
+            for row in sheet.rows.values()
+            if "points possible" in map(column_name, row.values())
+        )
         text = next((row[column] for row in rows), "")
+    if not (text := unicodedata.normalize("NFKC", text).strip()):
+        return None
     # The last point or comma is the decimal one, as Canvas reads it; Blackboard prints "1,000".
-    number = re.fullmatch(r"([\d.,]*?\d)(?:[.,](\d{1,2}|\d{5}))?", text.strip())
-    return float(f"{re.sub(r'[.,]', '', number[1])}.{number[2] or 0}") if number else None
+    if not (number := re.fullmatch(r"([\d.,]*?\d)(?:[.,](\d{1,2}|\d{5}))?", text)):
+        raise BookError(
+            f"{roster.path}: the points for {heading!r} are {text!r}, not a plain number"
+        )
+    return float(f"{re.sub(r'[.,]', '', number[1])}.{number[2] or 0}")
 
 
 def _for_canvas(

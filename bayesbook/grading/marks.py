@@ -8,6 +8,7 @@ import hashlib
 import json
 import math
 import re
+import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
@@ -79,7 +80,9 @@ class Marks:
             return tidy_id(typed)[:LONGEST_ID]
         out_of = self.record.out_of if label == TOTAL else self.record.parts[label].points
         # Does 2/3 mean two points, or two thirds of one? Do not guess.
-        plain = re.fullmatch(r"'?\+?(\d+[.,]?\d*|[.,]\d+)", typed)
+        plain = re.fullmatch(
+            r"'?\+?((?:\d+[.,]?\d*|[.,]\d+)(?:E[+-]\d\d)?)", unicodedata.normalize("NFKC", typed)
+        )
         points = float(plain[1].replace(",", ".")) if plain else math.nan
         if not 0 <= points <= out_of + 1e-9:
             raise ValueError(f"the mark {typed!r} is not a plain number from 0 to {out_of:g}")

@@ -1,13 +1,13 @@
 """A reader's own model: calling its log-density safely, and looking past its ranges."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lib.calls import Caller
-from lib.checks import Floats, count, finite, require
+from lib.checks import Floats, count, finite, require, single
+from lib.numerics import Interval as Interval
 
 LogDensity = Callable[..., ArrayLike]
 Range = tuple[float, float]
@@ -23,13 +23,6 @@ class Edge(float):
     >>> Edge(0) == 0
     True
     """
-
-
-class Interval(NamedTuple):
-    """The two ends of an interval, in the parameter's units: numbers, or arrays of one shape."""
-
-    low: Floats
-    high: Floats
 
 
 class Model:
@@ -113,10 +106,3 @@ def require_usable_peak(highest: float) -> None:
             f"the function peaks at {highest:.3g}, where rounding hides its shape. Check the "
             "ranges, and that it returns a logarithm; drop any huge constant"
         )
-
-
-def single(name: str, value: Floats) -> float:
-    """Return `value` as a float, where an array would make no sense."""
-    if value.ndim:
-        raise ValueError(f"{name} must be a single number, but it has shape {value.shape}")
-    return float(value)

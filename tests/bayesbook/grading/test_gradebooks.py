@@ -266,3 +266,11 @@ def test_other_exports(course, roster, names, own_files, expected, swapped):
 def test_excel_can_read_the_accents_in_the_grades(course):
     graded(course, CANVAS, CANVAS_FILES)
     assert (course.out / "grades.csv").read_bytes().startswith("\ufeffstudent,".encode())
+
+
+def test_a_maximum_that_cannot_be_read_stops_the_upload(course, tmp_path, capsys):
+    graded(course, CANVAS.replace("Points P", "Points\u00a0P").replace("5.00", "10"), CANVAS_FILES)
+    assert canvas_imports(uploaded(course))["55"] == ("10", {"101": "6", "102": "2"})
+    (tmp_path / "roster.csv").write_text(CANVAS.replace("5.00", "about 10"), "utf-8")
+    assert course.command("--roster", tmp_path / "roster.csv", source=False) == 1
+    assert "'about 10', not a plain number" in capsys.readouterr().err

@@ -25,7 +25,9 @@ def scores(course):
     return [(row["score"], row["status"]) for row in course.grade()]
 
 
-@pytest.mark.parametrize(("mark", "delimiter"), [("1.5", ","), ("1,5", ";"), (" 1,500 ", "\t")])
+@pytest.mark.parametrize(
+    ("mark", "delimiter"), [("1.5", ","), ("1,5", ";"), (" 1,500 ", "\t"), ("1.5E+00", ",")]
+)
 def test_marks_survive_a_spreadsheet_and_regrading(course, marked, mark, delimiter):
     marked(mark, delimiter, comment="Good; but <why>?\nSay more.")
     course.hand_in("late.ipynb", course.notebook("009", words="Late."))
