@@ -1,8 +1,10 @@
-"""Argument checks for the public functions.
+"""Argument checks and unit conversion for the public functions.
 
 scipy answers an impossible question with NaN or 0 and no complaint, so each public function
 passes its arguments through these first.
 """
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -79,3 +81,38 @@ def single(name: str, value: Floats) -> float:
     if value.ndim:
         raise ValueError(f"{name} must be a single number, but it has shape {value.shape}")
     return float(value)
+
+
+def in_unit(name: str, values: Any, unit: str) -> Floats:
+    """Return `values` as floats in `unit`, with NaN for masked entries (chapters 13 and 14).
+
+    An astropy quantity or column that has a unit is converted, and so is a list of them. Plain
+    numbers are taken to be in `unit` already. `name` appears in error messages.
+
+    >>> from astropy import units
+    >>> print(in_unit("parallax", [0.1 * units.arcsec, 5 * units.mas], "mas"))
+    [100.   5.]
+    """
+    if isinstance(values, list | tuple) and not all(isinstance(v, int | float) for v in values):
+        return floats(name, [in_unit(name, value, unit) for value in values])
+    numbers = floats(name, np.ma.masked_array(np.asarray(values), np.ma.getmask(values)))
+    given = getattr(values, "unit", None)
+    if given is None:
+        return numbers
+    try:
+        return np.asarray(given.to(unit, numbers))
+    except (TypeError, ValueError):
+        raise ValueError(
+            f"{name} must be in {unit} or a unit that converts to it, but its unit is '{given}'"
+        ) from None
+
+
+def measured(name: str, values: Any, unit: str, positive: bool = False) -> Floats:
+    """`in_unit`, refusing impossible values. Missing ones pass, as NaN."""
+    values = in_unit(name, values, unit)
+    present = values[~np.isnan(values)]
+    if positive:
+        require(name, present, np.isfinite(present) & (present > 0), "positive and finite")
+    else:
+        finite(name, present)
+    return values

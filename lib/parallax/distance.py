@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib import checks
-from lib.checks import Floats
+from lib.checks import Floats, measured
 from lib.numerics import Progress, in_chunks
 from lib.parallax.shape import Shape, integrate, peaks
-from lib.parallax.units import measured
 
 LEVELS = np.array([0.5, 0.05, 0.95])
 CHUNK = 4096

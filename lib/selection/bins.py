@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
-from lib.checks import Floats
+from lib.checks import Floats, measured
 from lib.numerics import normal_density, normal_masses
-from lib.parallax.units import measured
 
 
 def star_columns(parallax: ArrayLike, error: ArrayLike, *more: Floats) -> list[Floats]:

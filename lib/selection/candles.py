@@ -8,10 +8,9 @@ from scipy.integrate import cumulative_trapezoid
 from scipy.interpolate import RectBivariateSpline
 
 from lib import checks
-from lib.checks import Floats
+from lib.checks import Floats, in_unit, measured
 from lib.malmquist import magnitude_bias
 from lib.numerics import normal_density
-from lib.parallax.units import in_unit, measured
 from lib.selection.bins import chances_kept, complete_rows, likelihoods, parallax_of, star_columns
 
 # The flat prior, in mag: the mean of the stars that are seen, and the spread.

@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lib import checks
-from lib.checks import Floats
+from lib.checks import Floats, in_unit
 from lib.numerics import LN10, Progress, normal_density, normal_masses
-from lib.parallax.units import in_unit
 from lib.selection.bins import chances_kept, complete_rows, in_errors, likelihoods, star_columns
 from lib.selection.edges import MIN_STARS, refuse_unstated_cut
 from lib.selection.smooth import family_for, fit_population

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize_scalar
 
-from lib.checks import Floats
-from lib.parallax.units import measured
+from lib.checks import Floats, measured
 from lib.selection.bins import complete_rows, star_columns
 
 

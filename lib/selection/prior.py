@@ -7,9 +7,8 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
 from lib import checks
-from lib.checks import Floats
+from lib.checks import Floats, measured
 from lib.numerics import Progress, in_chunks, normal_density, normal_masses
-from lib.parallax.units import measured
 from lib.selection.bins import complete_rows, in_errors, likelihoods, parallax_of, star_columns
 
 CHUNK = 512
