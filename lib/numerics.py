@@ -1,4 +1,4 @@
-"""Integrating and solving for many objects at once. The bias modules share these tools."""
+"""Formulas that several topics share, and tools to integrate for many objects at once."""
 
 from collections.abc import Callable
 from functools import cache
@@ -34,6 +34,14 @@ def normal_masses(z: Floats) -> Floats:
     return np.diff(np.where(above, -tail, tail)) + np.diff(above)
 
 
+def power_law_peak(f: Floats, p: Floats) -> Floats:
+    """The local maximum of `Z^−p exp(−(Z − 1)² / 2f²)`, or NaN if there is none."""
+    discriminant = 1 - 4 * p * f**2
+    # Rounding must not remove the peak when it is exactly on the point of vanishing.
+    root = np.sqrt(np.where(discriminant > -1e-15, np.maximum(discriminant, 0), np.nan))
+    return (1 + root) / 2
+
+
 def gauss_nodes(edges: ArrayLike, order: int) -> tuple[Floats, Floats]:
     """Gauss–Legendre nodes and weights: `order` in each panel between `edges` (last axis).
 
@@ -47,32 +55,6 @@ def gauss_nodes(edges: ArrayLike, order: int) -> tuple[Floats, Floats]:
     shape = (*edges.shape[:-1], (edges.shape[-1] - 1) * order)
     x = edges[..., :-1, None] + half * (nodes + 1)
     return x.reshape(shape), (half * weights).reshape(shape)
-
-
-def solve_rising(
-    value_and_slope: Callable[[Floats], tuple[Floats, Floats]],
-    start: Floats,
-    low: Floats,
-    high: Floats,
-    tolerance: ArrayLike,
-) -> Floats:
-    """Where each rising function crosses zero: Newton's method, bisecting if it leaves the bracket.
-
-    Stops once no step exceeds `tolerance`; the error left is usually near the square of that.
-    """
-    x = start
-    for attempt in range(200):
-        value, slope = value_and_slope(x)
-        low, high = np.where(value < 0, x, low), np.where(value > 0, x, high)
-        with np.errstate(all="ignore"):  # a flat spot gives a wild step, which is then rejected
-            newton = x - value / slope
-        inside = ((newton > low) & (newton < high)) | (newton == x)
-        if attempt >= 15:  # Newton's method can hop back and forth for ever
-            inside &= np.abs(newton - x) <= tolerance
-        previous, x = x, np.where(inside, newton, (low + high) / 2)
-        if np.all(np.abs(x - previous) <= tolerance):
-            return x
-    raise RuntimeError("the search for a root did not converge")
 
 
 def in_chunks(

@@ -6,7 +6,6 @@ from numpy.testing import assert_allclose
 from scipy import integrate, optimize, special, stats
 
 from lib import eddington
-from lib.numerics import solve_rising
 
 LN10 = np.log(10)
 
@@ -71,14 +70,6 @@ def test_window_outside_the_population_holds_only_large_errors():
     assert_allclose(result.fraction, expected, rtol=1e-5)
 
 
-def test_root_search_escapes_a_newton_cycle():
-    def nearly_square_root(x):  # each Newton step lands almost exactly on −x
-        return np.sign(x) * np.abs(x) ** 0.5001, 0.5001 * np.abs(x) ** -0.4999
-
-    root = solve_rising(nearly_square_root, np.array([1.0]), -2, 3, tolerance=1e-9)
-    assert_allclose(root, 0, atol=1e-8)
-
-
 def test_lsst_reference_values():
     assert_allclose(eddington.lsst_sigma([20, 24]), [0.0070516807039048, 0.2])
     result = eddington.repeat_bias([22, 23.5, 24], m_max=[25, 25, 26])
@@ -128,6 +119,21 @@ def test_lsst_quartiles_match_owens_t(survey):
     assert_allclose([result.median, result.sigma_g], expected, rtol=1e-6, atol=1e-6)
 
 
+def test_quartiles_of_a_sample_that_is_all_wild_errors():
+    # The counts rise so steeply that most of the sample has scattered in from 15 mag away.
+    limit, m_min, m_max, slope, m5, gamma = 15, 12.7, 29.6, 1.44, 24.8, 5e-5
+    rng = np.random.default_rng(3)
+    m = np.linspace(m_min, m_max, 100_001)
+    sigma = eddington.lsst_sigma(m, m5, gamma)
+    seen = special.softmax(slope * LN10 * m + special.log_ndtr((limit - m) / sigma))
+    star = rng.choice(len(m), 200_000, p=seen)
+    first = stats.truncnorm.rvs(-np.inf, (limit - m[star]) / sigma[star], random_state=rng)
+    difference = sigma[star] * (first - rng.normal(size=len(star)))
+    result = eddington.repeat_bias(limit, m_min, m_max, slope, m5, gamma)
+    expected = np.median(difference), stats.iqr(difference, scale="normal")
+    assert_allclose([result.median, result.sigma_g], expected, rtol=0.02)
+
+
 def test_lsst_curve_matches_a_simulation():
     rng = np.random.default_rng(2)
     m = draw_exponential(rng, 20, 25, 1_000_000)
@@ -166,6 +172,7 @@ def test_arguments_broadcast():
     [
         (eddington.exponential_bias, (-1,), "sigma"),
         (eddington.mixture_bias, (0, 1, [0], [0], [1]), "weights"),
+        (eddington.mixture_bias, (0, 1, [[1], [0]], [0], [1]), "weights"),
         (eddington.hogg_turner, (0,), "snr"),
         (eddington.window_bias, (5, 4), "below high"),
         (eddington.window_bias, (np.nan, 4), "low"),

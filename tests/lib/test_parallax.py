@@ -68,6 +68,13 @@ def test_the_higher_of_two_peaks_is_the_mode():
     assert_allclose(distances(10, [3.3, 3.6], 1000).mode, [139.3, 1528.1], atol=0.05)
 
 
+def test_a_flat_topped_posterior_has_a_mode():
+    # At these values the two peaks and the valley between them merge, at 2/3 of the length.
+    jitter = 1 + 2e-16 * np.arange(-20, 21)
+    length = 1000 / np.sqrt(8 / 27) * jitter
+    assert_allclose(distances(np.sqrt(6) * jitter[:, None], 1, length).mode / length, 2 / 3, 1e-4)
+
+
 def dense_summary(parallax, error, length):
     """Mode and quantiles from a grid in ln r that is very fine near every stationary point."""
     roots = np.roots([1 / length, -2, 1000 * parallax / error**2, -1e6 / error**2]).real
