@@ -1,37 +1,36 @@
-"""The coin's odds for every k, against numerical integration of the likelihood."""
+"""The coin's Bayes factor for every k, against the one line of scipy that gives it."""
 
 from functools import partial
 
 import numpy as np
-from scipy import integrate, stats
+from scipy import special
 
 from benchmarks.timing import best_time, report
+from lib.checks import Floats
 from lib.coin import log_bayes_factor
 
-
-@np.vectorize
-def odds_by_quadrature(n: int, k: int, b_star: float) -> float:
-    evidence, _ = integrate.quad(lambda b: b**k * (1 - b) ** (n - k), 0, 1)
-    return evidence / (b_star**k * (1 - b_star) ** (n - k))
+LEVEL = 0.8  # within a quarter of the rival's time
 
 
-def odds(n: int, k: np.ndarray, b_star: float) -> np.ndarray:
-    return np.exp(log_bayes_factor(n, k, b_star))
+def one_line(n: int | np.ndarray, k: np.ndarray, b_star: float) -> Floats:
+    return special.betaln(k + 1, n - k + 1) - k * np.log(b_star) - (n - k) * np.log1p(-b_star)
 
 
 def main() -> None:
-    for n, goal in ((10, 2), (300, 100), (1000, 100)):
-        k = np.arange(n + 1)
-        exact = 1 / ((n + 1) * stats.binom.pmf(k, n, 0.5))
-        ours, theirs = (partial(method, n, k, 0.5) for method in (odds, odds_by_quadrature))
-        errors = [np.max(abs(method() / exact - 1)) for method in (ours, theirs)]
+    cases: dict[str, tuple[int | np.ndarray, np.ndarray]] = {
+        f"all k at n = {n:,}": (n, np.arange(n + 1)) for n in (10, 1000, 1_000_000)
+    }
+    cases["all k at every n up to 500"] = np.tril_indices(501)
+    for name, (n, k) in cases.items():
+        ours, theirs = (partial(method, n, k, 0.5) for method in (log_bayes_factor, one_line))
+        repeat = 500 if len(k) < 10_000 else 10
         report(
-            f"Odds for all k at n = {n}",
-            best_time(ours, repeat=200),
-            "np.vectorize(quad)",
-            best_time(theirs, repeat=20),
-            goal,
-            "Worst relative errors: {:.1e} and {:.1e}.".format(*errors),
+            f"ln B for {name}",
+            best_time(ours, repeat),
+            "one betaln line",
+            best_time(theirs, repeat),
+            LEVEL,
+            f"Largest difference {np.max(abs(ours() - theirs())):.0e}.",
         )
 
 

@@ -1,22 +1,10 @@
-"""Is the coin fair? Bayes factors for k heads in n tosses (chapter 8).
-
-The textbook formula subtracts logarithms of size n to leave an answer of size 1, which costs
-a digit for every factor of ten in n. So beyond a few thousand tosses, or with a cut prior, each
-integral is instead the height of its peak times an effective width. Heights are only ever
-compared, so nothing large is subtracted.
-
-The variable is the log-odds, t = ln(p / (1 − p)), where p is the probability of heads. In t, a
-Beta(a, b) density is proportional to p^a (1 − p)^b, with one smooth peak at t = ln(a / b).
-"""
-
-import math
-from typing import Any
+"""Is the coin fair? Bayes factors for k heads in n tosses (chapter 8)."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import integrate, special
 
-from lib.checks import Floats, count, floats, positive, probability, require
+from lib.checks import Floats, count, positive, probability, require
 
 
 def log_bayes_factor(
@@ -41,19 +29,20 @@ def log_bayes_factor(
     >>> print(f"{np.exp(log_bayes_factor(250, 140, 0.5)):.3f}")  # the Belgian euro
     0.477
     """
-    if (quick := _textbook_formula(n, k, b_star, a, b, low, high)) is not None:
-        return quick
-
-    heads, tails, b_star = _tosses(n, k, b_star)
+    n, k, b_star = _checked(n, k, b_star)
     a, b = positive("a", a), positive("b", b)
     low, high = probability("low", low), probability("high", high)
     require("low", low, low < high, "below high")
 
-    prior_peak, prior_log_width = _peak_and_log_width(a, b, low, high)
-    peak, log_width = _peak_and_log_width(a + heads, b + tails, low, high)
-    better_fit = -_log_ratio(heads, tails, peak, special.logit(b_star) - peak)
-    occam = _log_ratio(a, b, prior_peak, peak - prior_peak) + log_width - prior_log_width
-    return better_fit + occam
+    heads, tails = k, n - k
+    with np.errstate(divide="ignore", invalid="ignore"):  # b_star may be 0 or 1
+        model_1 = heads * np.log(b_star) + tails * np.log1p(-b_star)
+    log_b21 = special.betaln(heads + a, tails + b) - special.betaln(a, b) - model_1
+
+    # That line loses a digit for each factor of ten in n, and knows no cut or certain coin.
+    hard = (low > 0) | (high < 1) | (b_star == 0) | (b_star == 1) | (n > 5000 - a - b)
+    careful = _by_height_and_width(heads, tails, b_star, a, b, low, high) if hard.any() else np.nan
+    return np.where(hard, careful, log_b21)[()]
 
 
 def log_bayes_factor_gaussian(n: ArrayLike, k: ArrayLike, b_star: ArrayLike) -> Floats:
@@ -67,34 +56,34 @@ def log_bayes_factor_gaussian(n: ArrayLike, k: ArrayLike, b_star: ArrayLike) -> 
     >>> print(f"{np.exp(log_bayes_factor_gaussian(10, 5, 0.5)):.3f}")  # exactly, 0.369
     0.396
     """
-    heads, tails, b_star = _tosses(n, k, b_star)
+    n, k, b_star = _checked(n, k, b_star)
+    heads, tails = k, n - k
     require("k", heads, (heads > 0) & (tails > 0), "above 0 and below n for this approximation")
     peak = np.log(heads / tails)
     better_fit = -_log_ratio(heads, tails, peak, special.logit(b_star) - peak)
-    return better_fit + 0.5 * np.log(2 * np.pi * heads * tails / (heads + tails) ** 3)
+    return better_fit + 0.5 * np.log(2 * np.pi * heads * tails / n**3)
 
 
-def _textbook_formula(n: Any, k: Any, b_star: Any, a: Any, b: Any, low: Any, high: Any) -> Any:
-    """ln B21 in the everyday case: one uncut model and modest numbers. Otherwise None."""
-    if not {type(x) for x in (n, b_star, a, b, low, high)} <= {int, float, np.float64}:
-        return None
-    modest = a > 0 and b > 0 and n + a + b < 5000 and n >= 0 and n % 1 == 0
-    if not (modest and 0 < b_star < 1 and low == 0 and high == 1):
-        return None
-    heads = floats("k", k)
-    tails = n - heads
-    if not ((heads >= 0) & (tails >= 0) & (heads == np.floor(heads))).all():
-        return None
-    constant = math.lgamma(a + b) - math.lgamma(a) - math.lgamma(b) - math.lgamma(n + a + b)
-    model_2 = special.gammaln(heads + a) + special.gammaln(tails + b) + constant
-    return model_2 - heads * math.log(b_star) - tails * math.log1p(-b_star)
-
-
-def _tosses(n: ArrayLike, k: ArrayLike, b_star: ArrayLike) -> tuple[Floats, Floats, Floats]:
-    """Check the arguments, and return the numbers of heads and of tails, and `b_star`."""
+def _checked(n: ArrayLike, k: ArrayLike, b_star: ArrayLike) -> tuple[Floats, Floats, Floats]:
     n, k = count("n", n), count("k", k)
     require("k", k, k <= n, "at most n")
-    return k, n - k, probability("b_star", b_star)
+    return n, k, probability("b_star", b_star)
+
+
+def _by_height_and_width(
+    heads: Floats, tails: Floats, b_star: Floats, a: Floats, b: Floats, low: Floats, high: Floats
+) -> Floats:
+    """ln B21 with each integral as the height of its peak times an effective width.
+
+    Heights are only ever compared, so nothing large is subtracted. The variable is the log-odds,
+    t = ln(p / (1 − p)), where p is the probability of heads. In t, a Beta(a, b) density is
+    proportional to p^a (1 − p)^b, with one smooth peak at t = ln(a / b).
+    """
+    prior_peak, prior_log_width = _peak_and_log_width(a, b, low, high)
+    peak, log_width = _peak_and_log_width(a + heads, b + tails, low, high)
+    better_fit = -_log_ratio(heads, tails, peak, special.logit(b_star) - peak)
+    occam = _log_ratio(a, b, prior_peak, peak - prior_peak) + log_width - prior_log_width
+    return better_fit + occam
 
 
 def _log_ratio(a: Floats, b: Floats, start: Floats, step: Floats) -> Floats:

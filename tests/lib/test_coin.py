@@ -55,7 +55,8 @@ def test_agrees_with_mpmath(n, b_star, a, b):
     k = [0, n, n // 3, int(n * b_star), min(n, int(n * b_star + n**0.5))]
     expected = [exact(n, heads, b_star, a, b) for heads in k]
     assert log_bayes_factor(n, k, b_star, a, b) == close_to(expected)
-    assert log_bayes_factor([n], k, b_star, a, b) == close_to(expected)  # never the quick route
+    # Beside a huge n, every entry is worked out by both routes, and must take the right one.
+    assert log_bayes_factor([[n], [10**12]], k, b_star, a, b)[0] == close_to(expected)
 
 
 @pytest.mark.parametrize(
@@ -80,6 +81,15 @@ def test_agrees_with_mpmath(n, b_star, a, b):
 )
 def test_cut_prior_agrees_with_mpmath(case):
     assert log_bayes_factor(*case) == close_to(exact(*case))
+
+
+@pytest.mark.parametrize("n", [0, 1, 10, 300, 4900])
+@pytest.mark.parametrize(("a", "b"), [(1, 1), (0.5, 0.5), (50, 3)])
+def test_a_cut_that_removes_nothing_changes_nothing(n, a, b):
+    k = np.arange(n + 1)
+    assert log_bayes_factor(n, k, 0.3, a, b, low=1e-300) == close_to(
+        log_bayes_factor(n, k, 0.3, a, b)
+    )
 
 
 def test_certain_coins():
