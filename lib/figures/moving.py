@@ -90,9 +90,10 @@ class LiveFigure:
         return f"Live figure: run this cell to move it. (Checksum {checksum}.)"
 
     def _ipython_display_(self) -> None:
-        from lib.figures.widget import show  # the widget libraries are slow to import
+        from lib.figures.widget import show, widget  # the widget libraries are slow to import
 
-        show(self)
+        box = widget(self.frame, list(self.controls.values()), self.alt)
+        show(box, repr(self), self.still(), self.alt)
 
 
 def _weigh(panel: Panel, kind: str, arrays: tuple[Any, ...]) -> float:

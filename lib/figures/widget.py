@@ -5,16 +5,17 @@ import html
 import io
 import json
 import re
+from collections.abc import Callable, Sequence
 from importlib.resources import files
 
 import anywidget
 import ipywidgets
 import traitlets
 from IPython.display import display
+from matplotlib.figure import Figure
 
 from lib.figures.controls import Control, Slider
 from lib.figures.frame import Frame, skeleton
-from lib.figures.moving import LiveFigure
 from lib.figures.outline import steps
 
 _HERE = files("lib.figures")
@@ -48,20 +49,22 @@ def _input(control: Control) -> ipywidgets.ValueWidget:
     )
 
 
-def widget(figure: LiveFigure) -> ipywidgets.VBox:
-    """The drawing above its controls."""
-    first = figure.frame(figure.start)
-    sliders = [control for control in figure.controls.values() if isinstance(control, Slider)]
+def widget(
+    draw: Callable[[tuple[int, ...]], Frame], controls: Sequence[Control], alt: str
+) -> ipywidgets.VBox:
+    """The drawing above its controls. `draw` is given an index into each control's values."""
+    first = draw(tuple(control.start for control in controls))
+    sliders = [control for control in controls if isinstance(control, Slider)]
     drawing = Drawing(
-        skeleton=skeleton(first, html.escape(figure.alt)),
+        skeleton=skeleton(first, html.escape(alt)),
         frame=_message(first),
         slider_names=[re.sub(r"[$\\{}]", "", slider.label) for slider in sliders],
     )
-    inputs = [_input(control) for control in figure.controls.values()]
+    inputs = [_input(control) for control in controls]
 
     def redraw(_change: object) -> None:
         try:
-            drawing.frame = _message(figure.frame(tuple(each.index for each in inputs)))
+            drawing.frame = _message(draw(tuple(each.index for each in inputs)))
         except Exception as error:
             # JupyterLab hides a callback's error in its log, and would leave the old picture up.
             problem = html.escape(f"{type(error).__name__}: {error}")
@@ -73,13 +76,13 @@ def widget(figure: LiveFigure) -> ipywidgets.VBox:
     return ipywidgets.VBox([drawing, *inputs])
 
 
-def show(figure: LiveFigure) -> None:
+def show(box: ipywidgets.VBox, text: str, still: Figure, alt: str) -> None:
     """Display the widget, then a still that a saved notebook keeps and the live widget hides."""
-    bundle = widget(figure)._repr_mimebundle_()
-    display({**bundle, "text/plain": repr(figure)}, raw=True)
+    display({**box._repr_mimebundle_(), "text/plain": text}, raw=True)
     file = io.BytesIO()
-    figure.still().savefig(file, format="png")
+    still.savefig(file, format="png")
     picture = base64.b64encode(file.getvalue()).decode()
-    alt = html.escape(figure.alt)
-    image = f'<img class="live-still" alt="{alt}" src="data:image/png;base64,{picture}">'
-    display({"text/html": image, "text/plain": figure.alt}, raw=True)
+    image = (
+        f'<img class="live-still" alt="{html.escape(alt)}" src="data:image/png;base64,{picture}">'
+    )
+    display({"text/html": image, "text/plain": alt}, raw=True)

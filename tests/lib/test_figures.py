@@ -69,7 +69,8 @@ def test_an_error_in_any_state_names_the_state():
 
 
 def test_in_jupyter_an_error_replaces_the_old_picture():
-    drawing, slider = widget(figure_of(lambda panel, a: panel.rule(x=1 / (a - 2)))).children
+    figure = figure_of(lambda panel, a: panel.rule(x=1 / (a - 2)))
+    drawing, slider = widget(figure.frame, list(figure.controls.values()), figure.alt).children
     slider.index = 2
     assert json.loads(drawing.frame)["html"][-1] == "a = 3"
     with pytest.raises(ZeroDivisionError):
