@@ -1,22 +1,19 @@
 """`bayesbook assign`: write a handout, its key and its record."""
 
 import hashlib
-import os
+import multiprocessing
 import re
 import secrets
 import tempfile
 from collections.abc import Sequence
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 import nbformat
-from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import AsyncKernelManager
-from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
 import lib
-from bayesbook.book import Book
+from bayesbook.book import Book, code_cells
 from bayesbook.course import privacy
 from bayesbook.course.catalogue import choose_problems
 from bayesbook.course.notebooks import SAMPLE_STUDENT, lay_out
@@ -27,7 +24,10 @@ from bayesbook.course.renaming import keep_apart
 from bayesbook.course.setting import VARIANTS, draw_table, set_problem
 from bayesbook.errors import BookError
 from bayesbook.grading.saved import read_saved
+from bayesbook.running.shell import run_cells
 from bayesbook.writing import write_all
+
+MOST_SECONDS = 300  # for one cell of the key
 
 
 def assign(
@@ -87,14 +87,26 @@ def _refuse_unless_full_marks(key: str, record: Record) -> None:
 
 def _run(key: nbformat.NotebookNode) -> nbformat.NotebookNode:
     """Run the key with the Python and the `lib` that drew the variants."""
-    manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-    search = filter(None, [str(Path(lib.__file__).parents[1]), os.environ.get("PYTHONPATH")])
-    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(search)}
-    environment.pop("MPLBACKEND", None)  # so that figures appear in the notebook
-    with tempfile.TemporaryDirectory() as folder:
-        client = NotebookClient(key, manager, timeout=300, record_timing=False)
-        client.extra_arguments = ["--log-level=ERROR"]
+    cells = code_cells(key)
+    sources, lib_folder = [cell.source for cell in cells], Path(lib.__file__).parent
+    context = multiprocessing.get_context("spawn")
+    # The process ends first, since Windows cannot remove a folder that one is working in.
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, context) as pool:
+        run = pool.submit(
+            run_cells, sources, Path(folder), lib_folder, for_site=False, seconds=MOST_SECONDS
+        )
         try:
-            return client.execute(cwd=folder, env=environment, cleanup_kc=True)
-        except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
+            results = run.result()
+        except BookError as error:
             raise BookError(f"the key does not run:\n{error}") from None
+        except BrokenProcessPool:
+            raise BookError(
+                f"the key does not run: a cell ended Python, or took over {MOST_SECONDS} seconds"
+            ) from None
+    for count, (cell, outputs) in enumerate(zip(cells, results, strict=True), start=1):
+        cell.execution_count, cell.outputs = count, nbformat.from_dict(outputs)
+        for output in cell.outputs:
+            if output.output_type == "execute_result":
+                output.execution_count = count
+    key.metadata.language_info = {"name": "python"}
+    return key

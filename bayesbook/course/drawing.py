@@ -131,7 +131,10 @@ def _run_all(problem: Problem, pieces: Iterable[object], names: Names) -> None:
 
 
 def _run(problem: Problem, code: Code, names: Names) -> object:
-    """Run code as a cell would, and return the value of its last line."""
+    """Run code, and return the value of its last line.
+
+    Not through IPython: each piece runs hundreds of times, among fresh names, and shows nothing.
+    """
     file = str(problem.path)
     try:
         statements, last = _compiled(code, file)

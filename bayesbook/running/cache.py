@@ -23,10 +23,11 @@ _PRELOAD = ["IPython", "matplotlib.pyplot", "scipy.stats", "astropy.table"]
 def fingerprint(book: Book) -> str:
     """A digest of all that a cell's result depends on, apart from the cells themselves."""
     digest = hashlib.sha256(sys.version.encode())
-    # A package's metadata folder is named for its version; reading the names is far quicker
-    # than parsing each file.
-    installed = (getattr(each, "_path", None) for each in distributions())
-    digest.update(repr(sorted({path.name for path in installed if path})).encode())
+    # A package's metadata holds its version, and is far quicker to digest than to parse.
+    installed = {
+        each.read_text("METADATA") or each.read_text("PKG-INFO") for each in distributions()
+    }
+    digest.update("".join(sorted(filter(None, installed))).encode())
     beside_pages = (f for f in _files(book.root / "book") if f.suffix not in (".md", ".bib"))
     for file in (*_files(book.lib_folder), *_files(Path(__file__).parent), *beside_pages):
         digest.update(file.name.encode() + hashlib.sha256(file.read_bytes()).digest())
@@ -65,7 +66,7 @@ def _fill(book: Book, entries: dict[Path, Path], code: dict[Path, list[str]]) ->
     failures = []
     with ProcessPoolExecutor(mp_context=context, max_tasks_per_child=1) as pool:
         runs = {
-            page: pool.submit(run_cells, code[page], page.parent, book.lib_folder)
+            page: pool.submit(run_cells, code[page], page.parent, book.lib_folder, for_site=True)
             for page in entries
         }
         for page, run in runs.items():

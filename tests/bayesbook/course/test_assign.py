@@ -52,6 +52,43 @@ def test_key_earns_every_automatic_mark(course):
     assert (row["score"], row["out_of"], row["status"]) == ("3", "5", "written to mark")
 
 
+def key_with(tmp_path, code):
+    """The cell of a key that holds `code`, which does nothing while the variants are drawn."""
+    lines = "".join(f"    {line}\n" for line in code.splitlines())
+    solution = f"a * b.prod()\nif 'homework' in dir():\n{lines}6 * 7"
+    (tmp_path / "own.md").write_text(SUMS.replace("a * b.prod()", solution), "utf-8")
+    assign(BOOK, ["own"], tmp_path / "hw", [tmp_path], variants=2)
+    key = nbformat.read(tmp_path / "hw" / "key.ipynb", 4)
+    nbformat.validate(key)
+    return next(cell for cell in key.cells if "in dir()" in cell.source)
+
+
+def test_the_key_holds_what_a_kernel_would_show(tmp_path):
+    cell = key_with(tmp_path, "print('one', 2)\nnp.log(0)\nplt.plot([1, 2])")
+    printed, warned, value, plot = cell.outputs
+    assert (printed.name, printed.text) == ("stdout", "one 2\n")
+    assert warned.name == "stderr" and "divide by zero" in warned.text
+    assert (value.data, value.execution_count) == ({"text/plain": "42"}, cell.execution_count)
+    assert base64.b64decode(plot.data["image/png"]).startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("1 / 0", "ZeroDivisionError"),
+        ("plt.title('$x^$')", "ParseSyntaxException|ParseException"),
+        ("import os; os._exit(1)", "ended Python"),
+        ("while True: pass", "took over 5 seconds"),
+    ],
+)
+def test_a_key_that_does_not_run_is_refused(tmp_path, monkeypatch, code, cause):
+    if "while" in code:
+        monkeypatch.setattr("bayesbook.course.assign.MOST_SECONDS", 5)
+    with pytest.raises(BookError, match=f"(?s)the key does not run.*({cause})"):
+        key_with(tmp_path, code)
+    assert not (tmp_path / "hw").exists()
+
+
 def test_git_sees_only_the_handout(course):
     course.outcome(course.notebook("ab1", words="Because."))
     for folder, expected in ((course.hw, ["handout.ipynb"]), (course.out, [])):
