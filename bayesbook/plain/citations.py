@@ -8,6 +8,7 @@ from pybtex.backends.html import Backend
 from pybtex.database import Entry, parse_file
 from pybtex.style.formatting.plain import Style
 
+from bayesbook.citations import BETWEEN, authors
 from bayesbook.errors import BookError
 
 # Made once: pybtex searches every installed package whenever it looks a plugin up by name.
@@ -30,19 +31,14 @@ class Citations:
         """The text of a `cite:t` or `cite:p` role."""
         works = [self._author_and_year(key.strip()) for key in keys.split(",")]
         if role == "cite:t":
-            return " and ".join(f"[{who} ({year})](#References)" for who, year in works)
-        return "(" + "; ".join(f"[{who} {year}](#References)" for who, year in works) + ")"
+            return BETWEEN[role].join(f"[{who} ({year})](#References)" for who, year in works)
+        return "(" + BETWEEN[role].join(f"[{who} {year}](#References)" for who, year in works) + ")"
 
     def _author_and_year(self, key: str) -> tuple[str, str]:
         if key not in self._entries:
             raise BookError(f"references.bib has no entry {key!r}")
         entry = self._cited[key] = self._entries[key]
-        names = [
-            " ".join(str(part) for part in person.rich_prelast_names + person.rich_last_names)
-            for person in entry.persons["author"]
-        ]
-        many = len(names) > 2 or "others" in names
-        return f"{names[0]} et al." if many else " and ".join(names), entry.fields.get("year", "")
+        return authors(entry), entry.fields.get("year", "n.d.")
 
     def references(self) -> str:
         """The closing section, or nothing if nothing was cited."""

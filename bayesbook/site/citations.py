@@ -1,26 +1,35 @@
-"""Citations as astronomers write them: Jeffreys (1961), or (Jeffreys 1961)."""
+"""The book's citations, as a style for sphinxcontrib-bibtex."""
 
 from dataclasses import dataclass, field
 
 import pybtex.plugin
 from pybtex.backends import plaintext
+from pybtex.richtext import Text
+from pybtex.style.template import Node
 from sphinx.application import Sphinx
 from sphinxcontrib.bibtex.plugin import register_plugin
 from sphinxcontrib.bibtex.style.referencing import BracketStyle, PersonStyle
 from sphinxcontrib.bibtex.style.referencing.author_year import AuthorYearReferenceStyle
 
+from bayesbook.citations import BETWEEN, authors
 
-def _round_brackets() -> BracketStyle:
-    return BracketStyle(left="(", right=")", sep="; ")
+
+def _brackets(role: str) -> BracketStyle:
+    return BracketStyle(left="(", right=")", sep=BETWEEN[role])
+
+
+class _Authors(PersonStyle):
+    def author_or_editor_or_title(self, full: bool) -> Node:
+        if full:
+            return super().author_or_editor_or_title(full)
+        return Node("authors", lambda _children, data: Text(authors(data["entry"])))
 
 
 @dataclass
 class _Style(AuthorYearReferenceStyle):
-    bracket_textual: BracketStyle = field(
-        default_factory=lambda: BracketStyle(left="(", right=")", sep2=" and ")
-    )
-    bracket_parenthetical: BracketStyle = field(default_factory=_round_brackets)
-    person: PersonStyle = field(default_factory=lambda: PersonStyle(other=" et al."))
+    bracket_textual: BracketStyle = field(default_factory=lambda: _brackets("cite:t"))
+    bracket_parenthetical: BracketStyle = field(default_factory=lambda: _brackets("cite:p"))
+    person: PersonStyle = field(default_factory=_Authors)
     author_year_sep: str = " "
 
 

@@ -1,6 +1,7 @@
 """Hand Sphinx each page with fresh outputs, and fail the build on anything amiss."""
 
 import json
+import logging
 import shutil
 from collections.abc import Callable
 from functools import wraps
@@ -10,6 +11,7 @@ from typing import Any
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
+from sphinx.util.logging import NAMESPACE, is_suppressed_warning
 
 from bayesbook.book import Book
 from bayesbook.errors import BookError
@@ -93,16 +95,29 @@ def _write_every_page(_app: Sphinx, env: BuildEnvironment) -> set[str]:
     return env.found_docs
 
 
-def _fail_on_warnings(app: Sphinx, error: Exception | None) -> None:
-    # Raising also makes Sphinx forget what it read, so the next build warns again.
-    if not error and app._warncount:
-        raise BuildFailed(f"there were {app._warncount} warnings; see above")
+class _Warnings(logging.Handler):
+    """Counts the warnings that Sphinx shows, so that any of them fails the build."""
+
+    def __init__(self, app: Sphinx):
+        super().__init__(logging.WARNING)
+        self.app, self.count = app, 0
+
+    def emit(self, record: logging.LogRecord) -> None:
+        kind = getattr(record, "type", ""), getattr(record, "subtype", "")
+        if not is_suppressed_warning(*kind, self.app.config.suppress_warnings):
+            self.count += 1
+
+    def fail_if_any(self, _app: Sphinx, error: Exception | None) -> None:
+        # Raising also makes Sphinx forget what it read, so the next build warns again.
+        if not error and self.count:
+            raise BuildFailed(f"there were {self.count} warnings; see above")
 
 
 def connect(app: Sphinx) -> None:
     """Attach to Sphinx's events."""
-    pages = Pages()
+    pages, warnings = Pages(), _Warnings(app)
+    logging.getLogger(NAMESPACE).addHandler(warnings)
     app.connect("env-get-outdated", reported(pages.prepare))
     app.connect("source-read", pages.supply)
     app.connect("env-updated", _write_every_page)
-    app.connect("build-finished", _fail_on_warnings, priority=999)
+    app.connect("build-finished", warnings.fail_if_any, priority=999)

@@ -7,10 +7,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from bs4 import BeautifulSoup
 from hatchling.builders.wheel import WheelBuilder
+from pybtex.database import parse_file
 from scipy import stats
 
 from bayesbook.book import Book, code_cells, read_page
+from bayesbook.plain.citations import Citations
+from bayesbook.running.cache import fingerprint
 
 ROOT = Path(__file__).parents[2]
 EURO = 'print(f"B21 = {np.exp(coin.log_bayes_factor(250, 140, 0.5)):.3f}")'
@@ -106,6 +110,37 @@ def test_a_warning_fails_plain_jupyter_book_too_and_every_time(small_book):
     small_book.write("#### A heading that skips a level")
     for _ in range(2):
         assert small_book.run("jupyter-book", "build", ".").returncode != 0
+
+
+def test_a_suppressed_warning_does_not_fail_the_build(small_book):
+    append(small_book.root / "_config.yml", "    suppress_warnings: [myst.header]\n")
+    small_book.write("#### A heading that skips a level")
+    assert "skips a level" in small_book.build()
+
+
+@pytest.mark.parametrize("file", ["extra.dist-info/METADATA", "extra.egg-info/PKG-INFO"])
+def test_an_upgrade_empties_the_cache(small_book, tmp_path, monkeypatch, file):
+    metadata = tmp_path / "packages" / file
+    metadata.parent.mkdir(parents=True)
+    monkeypatch.syspath_prepend(tmp_path / "packages")
+    digests = []
+    for version in (1, 1, 2):
+        metadata.write_text(f"Name: extra\nVersion: {version}\n")
+        digests.append(fingerprint(Book(small_book.root)))
+    assert digests[0] == digests[1] != digests[2]
+
+
+def test_the_site_and_the_notebooks_cite_alike(small_book):
+    bibliography = small_book.root / "book/references.bib"
+    append(bibliography, "@book{edited, editor={A. Smith}, title={T}, publisher={P}, year=2000}")
+    works = [*parse_file(bibliography).entries, "bartos2023,kass1995,mackay2003"]
+    roles = [(role, keys) for role in ("cite:t", "cite:p") for keys in works]
+    small_book.write("\n\n".join(f"Cited: {{{role}}}`{keys}`" for role, keys in roles))
+    page = BeautifulSoup(small_book.build(), "html.parser")
+    on_site = [p.text[7:] for p in page("p") if p.text.startswith("Cited: ")]
+    cite = Citations(bibliography).cite
+    assert on_site == [re.sub(r"\[(.*?)\]\(#References\)", r"\1", cite(*role)) for role in roles]
+    assert "Smith (2000)" in on_site
 
 
 def test_a_failed_build_leaves_no_old_number_behind(small_book):
