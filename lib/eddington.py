@@ -2,6 +2,7 @@
 
 The closed forms come first. A window, and the errors of LSST, need an integral over the true
 values, which is a Gauss–Legendre sum with narrow panels where the selection changes quickly.
+Arguments broadcast, except the components of a mixture, which are summed over.
 """
 
 from dataclasses import dataclass

@@ -1,6 +1,7 @@
 """Malmquist bias: a spread in luminosity, seen through a magnitude limit (chapter 12).
 
 No measurement error appears here. `sigma` is the real scatter of absolute magnitudes.
+Arguments broadcast, except the luminosity function of `population_bias`, which is summed over.
 """
 
 import numpy as np

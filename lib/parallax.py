@@ -1,7 +1,7 @@
 """From a noisy parallax to a distance: Lutz–Kelker bias, and a proper prior (chapter 13).
 
 Lutz and Kelker put a power-law prior on the parallax, which needs a cut-off. Bailer-Jones (2015)
-lets the density of stars fall exponentially with distance, which needs none.
+lets the density of stars fall exponentially with distance, which needs none. Arguments broadcast.
 """
 
 from dataclasses import dataclass
