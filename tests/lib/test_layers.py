@@ -9,7 +9,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 HELPERS = {"checks", "numerics"}
-ENGINE = {"calls", "engine"}
+ENGINE = {"engine"}
 TOPICS = {
     "coin",
     "eddington",
