@@ -9,9 +9,10 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
+from scipy.optimize.elementwise import find_root
 
 from lib.checks import Floats, count, floats, non_negative, positive, require
-from lib.likelihood.model import Interval
+from lib.numerics import Interval
 
 LARGEST = 1e12
 NODES, WEIGHTS = special.roots_laguerre(12)
@@ -53,16 +54,17 @@ def beta_highest_density(a: ArrayLike, b: ArrayLike, mass: ArrayLike) -> Interva
     low[flat], high[flat] = (1 - mass[flat]) / 2, (1 + mass[flat]) / 2
     a, b, mass = a[peaked], b[peaked], mass[peaked]
 
-    def ends(width: Floats) -> tuple[Floats, Floats]:
+    def ends(width: Floats, a: Floats, b: Floats) -> tuple[Floats, Floats]:
         """The two points of equal density that are `width` apart in log-odds."""
         upper = np.expm1(-width * (a - 1) / (a + b - 2)) / np.expm1(-width)
         return upper * np.exp(-width * (b - 1) / (a + b - 2)), upper
 
-    def left_out(width: Floats) -> Floats:
-        lower, upper = ends(width)
+    def left_out(width: Floats, a: Floats, b: Floats) -> Floats:
+        lower, upper = ends(width, a, b)
         return special.betainc(a, b, lower) + special.betainc(b, a, 1 - upper)
 
-    low[peaked], high[peaked] = ends(_width(left_out, mass, np.sqrt(1 / (a - 1) + 1 / (b - 1))))
+    width = _width(left_out, mass, np.sqrt(1 / (a - 1) + 1 / (b - 1)), a, b)
+    low[peaked], high[peaked] = ends(width, a, b)
     return Interval(low[()], high[()])
 
 
@@ -85,27 +87,18 @@ def poisson_background_interval(n: ArrayLike, background: ArrayLike, mass: Array
     )
     for name, value in (("n", n), ("background", background)):
         require(name, value, value <= LARGEST, "at most 1e12")
-    shape = n.shape
-    n, background, mass = n.ravel(), background.ravel(), mass.ravel()
-    total = special.gammaincc(n + 1, background)
-    faint = total < 1e-100  # far fewer counts than the background alone should give
 
-    def above(s: Floats) -> Floats:
-        chance = special.gammaincc(n + 1, background + s) / np.maximum(total, 1e-100)
-        if faint.any():
-            chance[faint] = _faint_tail(n[faint], background[faint], s[faint])
-        return chance
-
-    def start(width: Floats) -> Floats:
+    def start(width: Floats, n: Floats, background: Floats) -> Floats:
+        """Where an interval of this width has the same density at both ends, or else 0."""
         return np.maximum(n / special.exprel(width / np.maximum(n, 1)) - background, 0)
 
-    def left_out(width: Floats) -> Floats:
-        low = start(width)
-        return 1 - above(low) + above(low + width)
+    def left_out(width: Floats, n: Floats, background: Floats) -> Floats:
+        low = start(width, n, background)
+        return 1 - _source_above(low, n, background) + _source_above(low + width, n, background)
 
-    width = _width(left_out, mass, np.sqrt(n + 1))
-    low = start(width)
-    return Interval(low.reshape(shape)[()], (low + width).reshape(shape)[()])
+    width = _width(left_out, mass, np.sqrt(n + 1), n, background)
+    low = start(width, n, background)
+    return Interval(low, low + width)
 
 
 def credible_mass(mass: ArrayLike) -> Floats:
@@ -121,33 +114,26 @@ def _beta_arguments(a: ArrayLike, b: ArrayLike, mass: ArrayLike) -> tuple[Floats
     return np.broadcast_arrays(a, b, credible_mass(mass))
 
 
-def _width(left_out: Callable[[Floats], Floats], mass: Floats, scale: Floats) -> Floats:
-    """The width at which an interval leaves out 1 − `mass`.
+def _width(left_out: Callable[..., Floats], mass: Floats, scale: Floats, *shape: Floats) -> Floats:
+    """The width, within e^±50 of `scale`, at which `left_out(width, *shape)` is 1 − `mass`."""
 
-    Expressed in Gaussian sigmas, what an interval holds is close to a power of its width. So the
-    secant method on their logarithms takes a few steps; where it strays, bisection takes over.
-    """
+    def sigmas(outside: Floats) -> Floats:  # nearly proportional to the width, so quick to solve
+        return -special.ndtri(np.clip(outside, 1e-300, 1 - 1e-16) / 2)
 
-    def log_sigmas(outside: Floats) -> Floats:
-        return np.log(-special.ndtri(np.clip(outside, 1e-300, 1 - 1e-16) / 2))
+    def surplus(log_width: Floats, mass: Floats, *shape: Floats) -> Floats:
+        return np.log(sigmas(left_out(np.exp(log_width), *shape)) / sigmas(1 - mass))
 
-    target = log_sigmas(1 - mass)
-    x = np.log(2 * scale) + target
-    low, high = x - 50, x + 50
-    error = log_sigmas(left_out(np.exp(x))) - target
-    step = -error
-    for _ in range(100):
-        low, high = np.where(error < 0, x, low), np.where(error > 0, x, high)
-        done = (np.abs(step) < 1e-13) | (high - low < 1e-13)
-        if done.all():
-            break
-        inside = (low < x + step) & (x + step < high)
-        step = np.where(done, 0, np.where(inside, step, (low + high) / 2 - x))
-        x, previous = x + step, error
-        error = log_sigmas(left_out(np.exp(x))) - target
-        with np.errstate(divide="ignore", invalid="ignore"):
-            step = np.where(done, 0, step * error / (previous - error))
-    return np.exp(x)
+    bracket = np.log(scale) - 50, np.log(scale) + 50
+    return np.exp(find_root(surplus, bracket, args=(mass, *shape), tolerances={"xatol": 1e-13}).x)
+
+
+def _source_above(s: Floats, n: Floats, background: Floats) -> Floats:
+    """P(source > s), a ratio of incomplete gamma functions."""
+    total = special.gammaincc(n + 1, background)
+    chance = np.array(special.gammaincc(n + 1, background + s) / np.maximum(total, 1e-100))
+    faint = total < 1e-100  # far fewer counts than the background alone should give
+    chance[faint] = _faint_tail(n[faint], background[faint], s[faint])
+    return chance
 
 
 def _faint_tail(n: Floats, background: Floats, s: Floats) -> Floats:

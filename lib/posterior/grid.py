@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lib import engine
 from lib.checks import Floats
-from lib.likelihood.model import LogDensity, Model, Range
-from lib.posterior.mesh import Mesh, cell_sizes, centres, resolve
+from lib.engine import LogDensity, Range, centres
 
 MOST_MISSING = 1e-4
 
@@ -53,16 +53,15 @@ def grid_posterior(log_density: LogDensity, ends: Range, *, points: int | None =
 
         p(x | D) = exp(log_density(x)) / Z,  where Z = ∫ exp(log_density(x)) dx.
 
-    The grid starts as `points` equal cells between `ends` (2001 by default), and is refined until
-    probabilities are good to about 1e-4. It is an error if more than 1e-4 is found beyond the
-    range. A narrow peak is found from its slopes, but one that leaves no trace at the starting
-    points, or lies far outside the range, can be missed. The density is per unit of x.
+    Peaks are found as by `lib.likelihood.maximum_likelihood`, which also explains `points`.
+    Probabilities are good to about 1e-4, and it is an error if more than that is found beyond the
+    range. The density is per unit of x.
 
     >>> globe = grid_posterior(lambda w: np.log(84) + 6 * np.log(w) + 3 * np.log(1 - w), (0, 1))
     >>> print(f"{np.exp(globe.log_evidence):.4f}")  # six of nine pokes hit water
     0.1000
     """
-    (posterior,) = _marginals(Model(log_density, [ends]), points)[1]
+    (posterior,) = _marginals(engine.Exploration(log_density, [ends], points))[1]
     return posterior
 
 
@@ -71,9 +70,8 @@ def joint_posterior(
 ) -> JointPosterior:
     """Return the `JointPosterior` of two parameters, given ln(prior × likelihood) (chapter 6).
 
-    It works as `grid_posterior` does, from 101 cells a side, and probabilities are good to about
-    2e-3. A ridge too thin for three million cells (a correlation beyond about 0.997) is an error.
-    The marginal of x is
+    It works as `grid_posterior` does, and probabilities are good to about 2e-3. A ridge too thin
+    for three million cells (a correlation beyond about 0.997) is an error. The marginal of x is
 
         p(x | D) = ∫ p(x, y | D) dy.
 
@@ -82,36 +80,38 @@ def joint_posterior(
     >>> print(f"{np.sum(y_alone.x**2 * y_alone.probability):.2f}")  # the variance of y
     2.00
     """
-    mesh, (x, y) = _marginals(Model(log_density, [x_range, y_range]), points)
-    density = mesh.probability / cell_sizes(mesh.edges)
-    return JointPosterior(x.x, y.x, density.T, mesh.probability.T, mesh.log_total, (x, y))
+    grid, (x, y) = _marginals(engine.Exploration(log_density, [x_range, y_range], points))
+    density = grid.probability / engine.cell_sizes(grid.edges)
+    return JointPosterior(x.x, y.x, density.T, grid.probability.T, x.log_evidence, (x, y))
 
 
-def _marginals(model: Model, points: int | None) -> tuple[Mesh, list[Posterior]]:
-    mesh = resolve(model, model.scan_size(points))
-    tails = [(axis, *_tail(model, mesh, axis, side)) for axis, side in model.open_ends()]
+def _marginals(explored: engine.Exploration) -> tuple[engine.Grid, list[Posterior]]:
+    grid, log_evidence = engine.resolved_grid(explored), explored.integral.log_value
+    tails = [(axis, *_tail(explored, grid, axis, side)) for axis, side in explored.open_ends()]
     missing = float(sum(beyond.sum() for *_, beyond in tails))
     marginals = []
-    for axis, edges in enumerate(mesh.edges):
-        x, probability = centres(edges), mesh.marginal(axis)
+    for axis, edges in enumerate(grid.edges):
+        x, probability = centres(edges), grid.marginal(axis)
         mean = x @ probability
         lost = sum((far - mean) ** 2 @ beyond for along, far, beyond in tails if along == axis)
         heavy = bool(lost > 0.01 * (x - mean) ** 2 @ probability)
         density = probability / np.diff(edges)
-        marginals.append(Posterior(x, edges, density, probability, mesh.log_total, missing, heavy))
-    return mesh, marginals
+        marginals.append(Posterior(x, edges, density, probability, log_evidence, missing, heavy))
+    return grid, marginals
 
 
-def _tail(model: Model, mesh: Mesh, axis: int, side: int) -> tuple[Floats, Floats]:
+def _tail(
+    explored: engine.Exploration, grid: engine.Grid, axis: int, side: int
+) -> tuple[Floats, Floats]:
     """Coarse cells beyond one end of a range, and the probability in each, which must be small."""
-    edges = list(mesh.edges)
-    edges[axis] = model.beyond(axis, side, np.diff(edges[axis])[side] / 8)
-    values = model.anywhere(*np.ix_(*map(centres, edges)))
+    edges = list(grid.edges)
+    edges[axis] = np.sort(explored.strides_beyond(axis, side, np.diff(edges[axis])[side] / 8))
+    values = explored.surface_beyond(np.ix_(*map(centres, edges)))
     with np.errstate(over="ignore"):
-        cells = np.exp(values - mesh.log_total + np.log(cell_sizes(edges)))
-        beyond = np.nansum(cells, axis=tuple(set(range(cells.ndim)) - {axis}))
+        cells = np.exp(values - grid.log_total + np.log(engine.cell_sizes(edges)))
+        beyond = cells.sum(axis=tuple(set(range(cells.ndim)) - {axis}))
         if beyond.sum() > MOST_MISSING:
             share = 1 - 1 / (1 + beyond.sum())
             reason = f"about {100 * share:.3g}% of the probability lies"
-            raise model.too_narrow(axis, side, reason)
+            raise explored.too_narrow(axis, side, reason)
     return centres(edges[axis]), beyond

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lib import engine
 from lib.checks import Floats
-from lib.likelihood.maximum import Peak, highest_peak
-from lib.likelihood.model import LogDensity, Model, Range
+from lib.engine import LogDensity, Range
+from lib.likelihood import Peak, maximum_likelihood
 
 STEP = 0.03  # of the finite differences, in standard deviations
 
@@ -37,7 +38,7 @@ def maximum_a_posteriori(
     >>> print(f"{peak.at:.4f}")
     0.6364
     """
-    return highest_peak(Model(log_density, ranges), points)[0]
+    return maximum_likelihood(log_density, *ranges, points=points)
 
 
 def laplace(log_density: LogDensity, *ranges: Range, points: int | None = None) -> Gaussian:
@@ -55,21 +56,21 @@ def laplace(log_density: LogDensity, *ranges: Range, points: int | None = None) 
     >>> print(f"{globe.mean:.3f} ± {globe.sd:.3f}")
     0.667 ± 0.157
     """
-    model = Model(log_density, ranges)
-    peak, rivals = highest_peak(model, points, margin=np.log(1e4))
+    explored = engine.Exploration(log_density, ranges, points)
+    peak, rivals = engine.highest_maximum(explored, margin=np.log(1e4))
     if peak.on_edge:
         raise _no_gaussian("the peak is on an edge of the parameters' range")
     if rivals:
         raise _no_gaussian("the posterior has more than one peak")
 
     # Turn and stretch the axes until the peak is round; only then is a thin ridge well measured.
-    axes = np.diag(_first_steps(model, peak)) / STEP
+    axes = peak.axes
     for _ in range(8):
-        curvatures, directions = np.linalg.eigh(_curvature(model, peak, axes, STEP))
+        curvatures, directions = np.linalg.eigh(_curvature(explored, peak, axes, STEP))
         if np.allclose(curvatures, 1, atol=0.2):
             break
         axes = axes @ directions / np.sqrt(np.maximum(curvatures, 1e-4))
-    coarse, fine = (_curvature(model, peak, axes, step) for step in (STEP, STEP / 2))
+    coarse, fine = (_curvature(explored, peak, axes, step) for step in (STEP, STEP / 2))
     if np.abs(coarse - fine).max() > 0.02 or np.linalg.eigvalsh(fine).min() < 0.5:
         raise _no_gaussian("the peak is a corner, or is flat, and has no curvature to match")
 
@@ -77,34 +78,23 @@ def laplace(log_density: LogDensity, *ranges: Range, points: int | None = None) 
     covariance = axes @ np.linalg.inv(curvature) @ axes.T
     log_volume = np.linalg.slogdet(axes)[1] - np.linalg.slogdet(curvature / (2 * np.pi))[1] / 2
     sd = np.sqrt(np.diag(covariance))
-    return Gaussian(
-        peak.at, sd.squeeze()[()], covariance.squeeze()[()], float(peak.log_value + log_volume)
-    )
+    at, sd, covariance = (array.squeeze()[()] for array in (peak.at, sd, covariance))
+    return Gaussian(at, sd, covariance, float(peak.height + log_volume))
 
 
-def _first_steps(model: Model, peak: Peak) -> Floats:
-    """For each parameter, a step from the peak that lowers the function by about STEP²/2."""
-    steps = []
-    for axis, (low, high) in enumerate(model.ranges):
-        point = list(np.atleast_1d(peak.at))
-        trials = min(point[axis] - low, high - point[axis]) * 0.5 ** np.arange(1, 250)
-        point[axis] = point[axis] + np.outer([-1, 1], trials)
-        fall = peak.log_value - model.inside(*point).mean(axis=0)
-        steps.append(trials[np.argmax(fall < STEP**2 / 2)])
-    return np.array(steps)
-
-
-def _curvature(model: Model, peak: Peak, axes: Floats, step: float) -> Floats:
+def _curvature(
+    explored: engine.Exploration, peak: engine.Maximum, axes: Floats, step: float
+) -> Floats:
     """Minus the second derivatives along the columns of `axes`, by central differences."""
     u, v = step / 2 * axes[:, :, None], step / 2 * axes[:, None, :]
     points = np.reshape(peak.at, (-1, 1, 1, 1)) + np.stack([u + v, -u - v, u - v, v - u], axis=1)
     within = all(
         low < x.min() and x.max() < high
-        for x, (low, high) in zip(points, model.ranges, strict=True)
+        for x, (low, high) in zip(points, explored.ranges, strict=True)
     )
-    if not (within and np.isfinite(values := model.inside(*points)).all()):
+    if not (within and np.isfinite(values := explored.surface(list(points))).all()):
         raise _no_gaussian("the peak is flat, or too close to an edge, to measure its curvature")
-    values = values - peak.log_value
+    values = values - peak.height
     return (values[2] + values[3] - values[0] - values[1]) / step**2
 
 

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import optimize
 
-from lib.checks import Floats, count, floats, probability, require
-from lib.likelihood.model import Interval, single
+from lib.checks import Floats, count, floats, probability, require, single
+from lib.numerics import Interval
 from lib.posterior.exact import credible_mass
 from lib.posterior.grid import JointPosterior, Posterior
 

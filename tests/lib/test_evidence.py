@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, special, stats
 
-from lib.evidence import ConvergenceError, box_log_evidence, log_evidence, nested
+from lib.engine import function
+from lib.evidence import ConvergenceError, box_log_evidence, log_evidence
 
 UNIT = stats.uniform(0, 1)
 PRIORS = {
@@ -283,7 +284,7 @@ def test_unknown_mean_and_scatter_with_a_prior_that_reaches_zero():
     ],
 )
 def test_raises_when_it_does_not_converge(log_likelihood, prior, cause, monkeypatch):
-    monkeypatch.setitem(nested.MAX_EVALUATIONS, 1, 1_000_000)
+    monkeypatch.setitem(function.MOST_POINTS, 1, 1_000_000)
     with pytest.raises(ConvergenceError, match=cause):
         log_evidence(log_likelihood, [prior])
 
@@ -291,8 +292,8 @@ def test_raises_when_it_does_not_converge(log_likelihood, prior, cause, monkeypa
 @pytest.mark.parametrize(
     ("change", "error", "message"),
     [
-        ({"log_likelihood": lambda x: np.log(x - 0.5)}, ValueError, "log_likelihood .* is nan at"),
-        ({"log_likelihood": lambda x: x + np.inf}, ValueError, "log_likelihood .* is inf at"),
+        ({"log_likelihood": lambda x: np.log(x - 0.5)}, ValueError, "log_likelihood is NaN at"),
+        ({"log_likelihood": lambda x: x + np.inf}, ValueError, "log_likelihood is \\+inf, .* at"),
         ({"log_likelihood": np.sum}, ValueError, "log_likelihood must return one value per"),
         ({"log_likelihood": 0.0}, TypeError, "log_likelihood must be a function"),
         ({"priors": UNIT}, TypeError, "priors must be a list"),

@@ -123,11 +123,11 @@ def test_a_narrow_peak_under_the_wing_of_a_broad_one():
     assert_allclose(maximum_likelihood(masked, (-12, 12), (-15, 15)).at, [-0.31, -2.22], atol=1e-6)
 
 
-def test_a_periodic_likelihood_needs_more_points():
+def test_the_highest_of_thousands_of_aliases():
     def aliases(x):
         return 9 * np.cos(5000 * (x - 1)) + normal(x, 1)
 
-    assert_allclose(maximum_likelihood(aliases, (-5, 5), points=100_000).at, 1)
+    assert_allclose(maximum_likelihood(aliases, (-5, 5)).at, 1)
 
 
 def test_a_thin_ridge_is_followed():
@@ -176,7 +176,7 @@ def test_a_peak_on_a_true_edge(log_likelihood, ends, expected):
         (lambda x: np.maximum(normal(x) - 9, normal(x, 30, 5)), [(-5, 5)], "too narrow"),
         (lambda x: np.full_like(x, -np.inf), [(0, 1)], "zero at every point"),
         (lambda x, y: np.full_like(x, -np.inf), [(0, 1)] * 2, "zero at every point"),
-        (lambda x: np.log(x) - x, [(-1, 5)], r"NaN at \(-0.99"),
+        (lambda x: np.log(x) - x, [(-1, 5)], r"NaN at \(-1\)"),
         (lambda x: -np.log(x), [(0, 1)], "unbounded"),
         (lambda x: -np.log(x) - 0 / x, [(0, 1)], "unbounded"),
         (lambda x: -np.log(abs(x - 0.1 * np.pi)), [(0, 1)], "unbounded"),
@@ -186,7 +186,7 @@ def test_a_peak_on_a_true_edge(log_likelihood, ends, expected):
         (lambda x: 0 * x, [(Edge(0), Edge(1))], "no single highest"),
         (lambda x, y: normal(x + y), [(-5, 5)] * 2, "no single highest"),
         (lambda x, y: normal(x), [(-5, 5)] * 2, "no single highest"),
-        (lambda x: 9 * np.cos(5000 * x) + normal(x), [(-5, 5)], "too many peaks"),
+        (lambda x: 9 * np.cos(1e7 * x) + normal(x), [(-5, 5)], "too many peaks"),
         (lambda x: normal(x) - 1e17, [(-5, 5)], "rounding"),
         (lambda x: np.sum(normal(x)), [(-5, 5)], "one value per point"),
         (normal, [(5, -5)], "below its end"),

@@ -1,0 +1,176 @@
+"""Integrals inside integrals, repeated with a closer look until nothing is in doubt.
+
+The last parameter is integrated along many lines at once, and their results are the integrand for
+the parameter before. Each line finds its own peaks, so a tilted or curved ridge needs no care.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from lib.checks import Floats
+from lib.engine.lines import TOLERANCE, Tally, integrate_lines
+from lib.engine.panels import NODES, Indices
+from lib.engine.scan import Scan
+
+FIRST_PANELS = {1: (256,), 2: (6, 1), 3: (1, 1, 1)}  # along each parameter
+DEPTH = 50.0  # how far below the highest point the floor starts, in the logarithm
+POINTS_IN_MEMORY = 2**17  # of the first panels of the lines that are worked on together
+
+
+def _unchanged(position: Floats) -> tuple[Floats, Floats]:
+    return position, np.zeros_like(position)
+
+
+@dataclass(frozen=True)
+class Axis:
+    """One parameter's coordinate, and the `edges` of the panels with which its lines start.
+
+    `transform` turns positions into the parameter, and gives ln of a weight, such as a prior.
+    `hints` are positions at which there is known to be a peak.
+    """
+
+    edges: Floats
+    transform: Callable[[Floats], tuple[Floats, Floats]] = _unchanged
+    hints: Floats = field(default_factory=lambda: np.empty(0))
+
+    @property
+    def span(self) -> float:
+        return float(self.edges[-1] - self.edges[0])
+
+    def with_hints(self, hints: Floats) -> Self:
+        """Cut at each hint. A panel's ends are sampled, so every line then passes through them."""
+        return replace(
+            self, edges=np.union1d(self.edges, hints), hints=np.append(self.hints, hints)
+        )
+
+    def finer(self) -> Self:
+        """Start with three times as many panels, and crowd more of them around each hint."""
+        # None of the old points is used again, so two passes seldom miss the very same thing.
+        staggered = self.edges[:-1] + np.outer([0.15, 0.48, 0.82], np.diff(self.edges))
+        offsets = self.span * np.array([-2e-2, -5e-3, -2e-4, 0, 2e-4, 5e-3, 2e-2])
+        ends = self.edges[[0, -1]]
+        crowd = np.add.outer(self.hints, offsets).clip(*ends)
+        return replace(self, edges=np.union1d(staggered, np.append(crowd, ends)))
+
+
+def first_edges(ranges: Sequence[tuple[float, float]], points: int = 0) -> list[Floats]:
+    """Equal panels for each range: the usual number, or enough to hold `points` samples."""
+    counts = np.maximum(FIRST_PANELS[len(ranges)], -(-points // len(NODES)))
+    return [np.unique(np.linspace(*ends, n + 1)) for ends, n in zip(ranges, counts, strict=True)]
+
+
+@dataclass(frozen=True)
+class Integral:
+    """The result. Apart from `best`, the point with the highest integrand, all are logarithms.
+
+    `uncuttable_error` is relative to the integral. So is `beyond_ends`: for each parameter's two
+    ends, what another range's length would hold if the integrand stayed as high as it is there.
+    """
+
+    log_value: float
+    best: Floats
+    uncuttable_error: float
+    beyond_ends: Floats
+
+
+class _Integrand:
+    """The function times each axis's weight, with its parameters taken in the given `order`.
+
+    It remembers the position of its highest point.
+    """
+
+    def __init__(self, function: Callable[[Floats], Floats], axes: Sequence[Axis], order: Indices):
+        self._function, self._back = function, np.argsort(order)
+        self.axes = [axes[i] for i in order]
+        self.height, self.best = -np.inf, np.zeros(len(axes))
+
+    def weighted(self, positions: Floats, parameters: Floats, log_weight: Floats) -> Floats:
+        """The values at points that have been transformed already."""
+        values = self._function(parameters[self._back]) + log_weight
+        if values[top := values.argmax()] > self.height:
+            self.height, self.best = values[top], positions[:, top].copy()
+        return values
+
+    def at(self, positions: Sequence[Floats]) -> Floats:
+        """The values at one array of positions for each parameter. They broadcast."""
+        pairs = [axis.transform(x) for axis, x in zip(self.axes, positions, strict=True)]
+        points = np.array(np.broadcast_arrays(*(pairs[i][0] for i in self._back)))
+        values = self._function(points.reshape(len(points), -1)).reshape(points.shape[1:])
+        return values + sum(log_weight for _, log_weight in pairs)
+
+
+def integrate(
+    function: Callable[[Floats], Floats], axes: Sequence[Axis], depth: float = DEPTH
+) -> Integral:
+    """Integrate exp(function) over the axes."""
+    with np.errstate(all="ignore"):  # ln 0, and −inf minus −inf, are everywhere and harmless
+        if len(axes) == 1:  # whose first panels are already a fine scan
+            return _converged(_Integrand(function, axes, np.arange(1)), list(axes), depth)
+
+        edges = [axis.edges for axis in axes]
+        scan = Scan(_Integrand(function, axes, np.arange(len(axes))).at, edges)
+        # A parameter with many peaks, such as a period, goes outermost, to be searched only once.
+        order = np.argsort(-scan.ripples(), kind="stable")
+        integrand, back = _Integrand(function, axes, order), np.argsort(order)
+        integral = _converged(integrand, integrand.axes, depth)
+        if (missed := scan.other_peaks(integrand.best[back], integrand.height)).size:
+            hinted = [axes[i].with_hints(missed[i]) for i in order]
+            integral = _converged(integrand, hinted, depth)
+    return replace(integral, best=integral.best[back], beyond_ends=integral.beyond_ends[back])
+
+
+def _converged(integrand: _Integrand, axes: list[Axis], depth: float) -> Integral:
+    """The result of the first pass that leaves no reason for another, or the budget's error."""
+    in_doubt = any(axis.hints.size for axis in axes[1:])  # lines can pass just beside a hint
+    previous = -np.inf
+    while True:
+        # Inner lines are more cautious, or their rough integrals would pass for peaks outside.
+        tallies = [Tally(depth, caution=50 * 5**level) for level in range(len(axes))]
+        log_value = float(_marginal(integrand, axes, tallies, np.zeros((1, 1)))[0])
+        log_spans = np.log([axis.span for axis in axes])
+        heights = np.array([tally.height for tally in tallies])
+        under_the_floor = np.max(np.cumsum(log_spans) + heights) - depth - log_value  # at the most
+        # A jump in an inner integral may be real, or may mean that some lines missed something.
+        in_doubt |= any(tally.jump_height > tally.height - 12 for tally in tallies[:-1])
+
+        if log_value == -np.inf:
+            axes = [axis.finer() for axis in axes]
+        elif under_the_floor > np.log(TOLERANCE) and depth < 1e4:
+            depth += under_the_floor + 20
+        elif in_doubt and abs(log_value - previous) > 3 * TOLERANCE + 1e-15 * abs(log_value):
+            axes, previous = [axes[0], *(axis.finer() for axis in axes[1:])], log_value
+        else:
+            break
+    best = [axis.transform(x)[0] for axis, x in zip(axes, integrand.best[:, None], strict=True)]
+    uncuttable = max(tally.uncuttable_error - tally.integral for tally in tallies)
+    # A huge logarithm is uncertain in its last digits, so lean towards looking further.
+    ends = [tally.end_heights - tally.integral + 1e-12 * abs(tally.integral) for tally in tallies]
+    return Integral(log_value, np.ravel(best), uncuttable, np.array(ends) + log_spans[:, None])
+
+
+def _marginal(
+    integrand: _Integrand, axes: list[Axis], tallies: list[Tally], outer: Floats
+) -> Floats:
+    """ln of the integral over `axes`, for each column of `outer`.
+
+    A column holds ln of the outer parameters' weight, and then the position and value of each.
+    """
+    if not axes:
+        return integrand.weighted(outer[1::2], outer[2::2], outer[0])
+
+    def along_lines(group: Floats) -> Floats:
+        def log_integrand(line: Indices, position: Floats) -> Floats:
+            columns = np.empty((len(group) + 2, *np.broadcast_shapes(line.shape, position.shape)))
+            columns[:-2], columns[-2] = group[:, None, line], position
+            columns[-1], log_weight = axes[0].transform(position)
+            columns[0] += log_weight
+            return _marginal(integrand, axes[1:], tallies[1:], columns.reshape(len(columns), -1))
+
+        return integrate_lines(log_integrand, group.shape[1], axes[0].edges, tallies[0])
+
+    size = max(1, POINTS_IN_MEMORY // (len(axes[0].edges) * len(NODES)))
+    starts = range(0, outer.shape[1], size)
+    return np.concatenate([along_lines(outer[:, start : start + size]) for start in starts])
