@@ -19,7 +19,7 @@ from bayesbook.course.catalogue import choose_problems
 from bayesbook.course.notebooks import SAMPLE_STUDENT, lay_out
 from bayesbook.course.problem import read_problem
 from bayesbook.course.prose import Prose
-from bayesbook.course.record import FILE, HANDOUT, Record
+from bayesbook.course.record import FILE, HANDOUT, Record, without_inputs
 from bayesbook.course.renaming import keep_apart
 from bayesbook.course.setting import VARIANTS, draw_table, set_problem
 from bayesbook.errors import BookError
@@ -59,8 +59,7 @@ def assign(
     key = nbformat.writes(_run(lay_out(book, record, problems, key=True)))
     _refuse_unless_full_marks(key, record)
     handout = lay_out(book, record, problems, key=False)
-    given = (cell.source for cell in handout.cells if "Homework(" not in cell.source)
-    record = replace(record, handout=list(given))
+    record = replace(record, handout=[without_inputs(cell.source) for cell in handout.cells])
     files = {
         ".gitignore": f"{privacy.IGNORE_ALL}!{HANDOUT}\n",
         FILE: record.to_json(),

@@ -1,6 +1,7 @@
 """The assignment's record: all that grading needs, as plain data (docs/homework-formats.md)."""
 
 import json
+import re
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -118,6 +119,11 @@ class Record:
     def to_json(self) -> str:
         """The text of the record's file."""
         return json.dumps({"format": FORMAT, **asdict(self)}, allow_nan=False)
+
+
+def without_inputs(cell: str) -> str:
+    """A cell's text, less the packed inputs that the set-up cell carries."""
+    return re.sub(r'(Homework\(STUDENT_ID, "[\w-]+", )"+[^"]*"+', r"\1...", cell)
 
 
 def read_record(folder: Path) -> Record:

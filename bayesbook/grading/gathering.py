@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bayesbook.grading.marks import OWNER, SET_ASIDE, Marks, row_code
+from bayesbook.grading.marks import OWNER, SET_ASIDE, Marks, code_for
 from bayesbook.grading.owners import DUPLICATE, find_owners
 from bayesbook.grading.roster import Enrolled, Roster
 from bayesbook.grading.submission import Submission
@@ -26,7 +26,7 @@ def gather(files: Sequence[Submission], roster: Roster | None, marks: Marks) -> 
     """Apply the marker's decisions, settle repeated ids, and add those who handed nothing in."""
 
     def decided(file: Submission, what: str) -> str:
-        return marks.value(row_code(marks.record, file.key, "", what))
+        return marks.value(code_for(marks.record, file.key, what))
 
     counted: list[Submission] = []
     aside: list[Submission] = []
@@ -59,13 +59,15 @@ def _settle(own: list[Submission], marks: Marks) -> list[Submission]:
         return own
     work = {file.key: frozenset(file.answers(marks.record).items()) for file in own}
     rivals: dict[object, Submission] = {}
-    for file in sorted(own, key=lambda one: (not work[one.key], len(one.holds), len(one.doubts))):
+    for file in sorted(own, key=lambda one: not work[one.key]):  # and the oldest, with its marks
         spare = rivals and not work[file.key]
         kept = next(iter(rivals.values())) if spare else rivals.setdefault(work[file.key], file)
         if kept is not file:
             kept.files += file.files
             kept.findings["duplicate file"] = "Another file with this id adds no other answers."
             kept.notes += [f"{file.files[0]}: {status}." for status in file.findings]
+            if not spare and not (file.doubts or file.holds):  # a clean run of the same answers
+                kept.doubts.clear()
             if spare and (file.texts or not file.typed) and "incomplete" in kept.findings:
                 kept.hold("other file", "The missing answers may be in another file.")
     if len(rivals) > 1:
@@ -76,7 +78,8 @@ def _settle(own: list[Submission], marks: Marks) -> list[Submission]:
 
 
 def _absent(person: Enrolled, unplaced: int) -> Submission:
-    row = Submission([], student=person.student, name=person.name)
+    whose = f"absent\n{normal_id(person.student) or person.name}"
+    row = Submission([], student=person.student, name=person.name, whose=whose)
     if person.student:
         row.hold("not handed in", "No readable file carries this id.")
     else:

@@ -9,7 +9,7 @@ from bayesbook.grading import gradebook, marking_page, marks_sheet, platforms, s
 from bayesbook.grading.feedback import feedback_file, feedback_page
 from bayesbook.grading.gathering import Gathered, gather
 from bayesbook.grading.kept import Kept
-from bayesbook.grading.marks import SAVED_FILES, Marks
+from bayesbook.grading.marks import OWNER, SAVED_FILES, Marks, code_for
 from bayesbook.grading.marks_folder import MarksFolder, open_marks_folder
 from bayesbook.grading.roster import Roster
 from bayesbook.grading.scoring import Result, score_all
@@ -51,7 +51,7 @@ def grade(
         for saved in sorted(out.glob(SAVED_FILES)):
             marks.take_saved(saved)
 
-        files = _read_class(source, record, kept, folder)
+        files = _read_class(source, marks, kept, folder)
         people = _read_roster(roster, id_column, score_column, kept, files)
         graded = _results(gather(files, people, marks), people, marks, kept)
         with folder.writing(graded.files, spared=set(kept.version_1["pages"])):
@@ -61,14 +61,16 @@ def grade(
 
 
 def _read_class(
-    source: Path | None, record: Record, kept: Kept, folder: MarksFolder
+    source: Path | None, marks: Marks, kept: Kept, folder: MarksFolder
 ) -> list[Submission]:
+    record = marks.record
     sorter, submissions = Sorter(record), []
     for file in kept.files(source):
         submissions.append(submission := read_submission(file, record, sorter))
         folder.add_pictures(submission.pictures)
         submission.pictures.clear()  # a class's plots need not all be in memory
-    return kept.still_standing(submissions)
+    owned = {one.key for one in submissions if marks.value(code_for(record, one.key, OWNER))}
+    return kept.still_standing(submissions, owned)
 
 
 def _read_roster(

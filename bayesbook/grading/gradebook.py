@@ -10,6 +10,7 @@ import unicodedata
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 from bayesbook.course.record import Record
 from bayesbook.errors import BookError
@@ -18,7 +19,6 @@ from bayesbook.grading.sheets import as_cell, column_name, csv_text
 
 UPLOAD, FEEDBACK_ZIP = "upload.csv", "feedback.zip"
 _CANVAS_PEOPLE = ("ID", "SIS User ID", "SIS Login ID", "Section")
-_WORKSHEET_GRADE = ("grade", "bewertung", "note", "calificación")
 _LINE_END = "end of line indicator"  # Brightspace's last column
 # What Canvas, Blackboard, Brightspace and Moodle add to an assignment's title.
 _AROUND_TITLE = re.compile(r" \(\d+\)$| \[Total Pts.*| Points Grade.*|^[\w ]+: | \(Real\)$")
@@ -73,7 +73,10 @@ def _score_column(roster: Roster, record: Record, asked: str) -> str:
         )
     ]
     if roster.is_worksheet and not asked:
-        found = [column for column in sheet.columns if column in _WORKSHEET_GRADE]
+        # In any language, it comes before the maximum, which is the same number for everybody.
+        columns = [set(cells) for cells in zip(*sheet.cells.values(), strict=True)]
+        same = (len(cells) == 1 and re.fullmatch(r"\d+([.,]\d+)?", *cells) for cells in columns[1:])
+        found = list(compress(sheet.columns, same))[-1:]
     if len(found) == 1 or not (found or asked or roster.is_worksheet):
         return "".join(found)
     raise BookError(

@@ -25,6 +25,8 @@ _CODE_OR_MATHS = re.compile(
 )
 # Every tag, link and picture in Markdown begins with < or [, so the parser is shown neither.
 _LESS, _BRACKET, _FORMULA = "\ue000", "\ue001", "\ue002"
+_PERCENT = re.compile(r"(?<!\\)%")  # which LaTeX would take for the start of a comment
+_MAY_HIDE_TEXT = re.compile(r"```|~~~|-\s*\||\|\s*:?-")  # a fence, or a table
 _LANGUAGE = re.compile(r'<code class="[^"]*">')  # the one attribute that could hold typed text
 
 
@@ -32,7 +34,7 @@ def _formula(found: re.Match[str]) -> str:
     latex = found[kind := found.lastgroup or 0]
     if len(latex) <= LONGEST_FORMULA and not _MAKES_A_LINK_OR_MACRO.search(latex):
         with suppress(ValueError):
-            return mathml(latex, display=kind not in ("inline", "round"))
+            return mathml(_PERCENT.sub(r"\\%", latex), display=kind not in ("inline", "round"))
     return f"<code>{escape(found[0])}</code>"
 
 
@@ -62,6 +64,9 @@ def cells(shown: Iterable[Cell], address_of: Callable[[str, str], str]) -> str:
             pieces.append(f'<pre class="code">{escape(cell.source, False)}</pre>')
         else:
             pieces.append(f'<div class="words">{words(cell.source)}</div>')
+            if _MAY_HIDE_TEXT.search(cell.source):
+                typed = f"<pre>{escape(cell.source)}</pre>"
+                pieces.append(f"<details><summary>As typed</summary>{typed}</details>")
         if cell.output:
             cut = "\n[and more]" * (len(cell.output) > LONGEST_OUTPUT)
             output = _RECEIPT_TAIL.sub("", cell.output[:LONGEST_OUTPUT])

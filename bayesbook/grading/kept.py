@@ -5,7 +5,7 @@ The grades, pages and uploads are made afresh from these on each run (docs/homew
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -27,6 +27,7 @@ class Arrival:
     status: str = ""
     reason: str = ""
     account: str = ""
+    whose: str = ""
     seen: dict[str, list[int]] = field(default_factory=dict)
 
 
@@ -72,7 +73,6 @@ class Kept:
             "changes": self.changes,
             "version_1": self.version_1,
         }
-        self._folder.mkdir(exist_ok=True)
         if roster:
             write_whole(self.roster, roster.read_bytes())
         write_whole(self._list, json.dumps(stored).encode(), durable=True)
@@ -94,7 +94,6 @@ class Kept:
     def _keep(self, file: HandedIn, place: str) -> None:
         copy = self._folder / f"{file.key}.ipynb"
         if not file.status and not (copy.exists() and copy.stat().st_size == len(file.content)):
-            self._folder.mkdir(exist_ok=True)
             write_whole(copy, file.content)
         arrival = Arrival(file.name, file.status, file.reason, file.account)
         seen = self.arrivals.setdefault(file.key, arrival).seen
@@ -111,33 +110,56 @@ class Kept:
             )
         return file
 
-    def still_standing(self, submissions: Iterable[Submission]) -> list[Submission]:
-        """Leave out each file that the instructor has replaced. One that is merely gone stays."""
-        everything = sorted(submissions, key=lambda submission: submission.files)
+    def still_standing(
+        self, submissions: Iterable[Submission], owned: Set[str]
+    ) -> list[Submission]:
+        """Leave out each file that the instructor has replaced. One that is merely gone stays.
+
+        The files come back oldest first. `owned` has the keys of those that the marker has placed.
+        """
+        by_key = {submission.key: submission for submission in submissions}
+        everything = [by_key[key] for key in self.arrivals]
         related: dict[str, list[Submission]] = defaultdict(list)
         for one in everything:
             for clue in _clues(one):
                 related[clue].append(one)
-        standing = []
+        standing, predecessors = [], {}
         for old in everything:
-            last = max(last for _, last in self.arrivals[old.key].seen.values())
-            rivals = (new for clue in _clues(old) for new in related[clue])
-            if last == self.runs or not any(self._replaces(new, old, last) for new in rivals):
+            is_here = any(last == self.runs for _, last in self.arrivals[old.key].seen.values())
+            rivals = [] if is_here else [new for clue in _clues(old) for new in related[clue]]
+            is_blank = not (old.typed or old.texts or old.key in owned)
+            if new := next((new for new in rivals if self._replaces(new, old, is_blank)), None):
+                predecessors[new.key] = old
+            else:
                 standing.append(old)
+        self._file_marks(everything, predecessors)
         return standing
 
-    def _replaces(self, new: Submission, old: Submission, old_last: int) -> bool:
+    def _replaces(self, new: Submission, old: Submission, is_blank: bool) -> bool:
         """Whether `new` was in the same folder or zip after `old` had gone, and succeeds it."""
-        for place, (first, last) in self.arrivals[new.key].seen.items():
-            if last > old_last and place in self.arrivals[old.key].seen:
-                same_id = normal_id(new.typed) == normal_id(old.typed)
-                if (
-                    (old.account and new.account == old.account and new.typed)
-                    or (new.files == old.files and (same_id or not old.typed))
-                    or (old.typed and same_id and first <= old_last)  # one of a pair was removed
-                ):
-                    return True
+        old_seen = self.arrivals[old.key].seen
+        old_last = max(last for _, last in old_seen.values())
+        same_id = old.typed and normal_id(new.typed) == normal_id(old.typed)
+        same_place = new.files == old.files or (old.account and new.account == old.account)
+        for source, (first, last) in self.arrivals[new.key].seen.items():
+            one_of_a_pair = same_id and first <= old_last
+            succeeds = one_of_a_pair or (same_place and (same_id or is_blank))
+            if succeeds and last > old_last and source in old_seen:
+                return True
         return False
+
+    def _file_marks(self, files: list[Submission], predecessors: dict[str, Submission]) -> None:
+        """Give each file, once and for all, the name that its marks are filed under."""
+        taken = {arrival.whose for arrival in self.arrivals.values()}
+        for file in files:
+            arrival, earlier = self.arrivals[file.key], predecessors.get(file.key)
+            if not arrival.whose and earlier and earlier.typed:
+                arrival.whose = earlier.whose
+            if not arrival.whose:
+                own = normal_id(file.typed) or file.files[0]
+                arrival.whose = f"{own}\n{file.key}" if own in taken else own
+                taken.add(arrival.whose)
+            file.whose = arrival.whose
 
 
 def _clues(submission: Submission) -> set[str]:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from bayesbook.course.record import Record
 from bayesbook.errors import BookError
 from bayesbook.grading.sheets import LARGEST_SHEET
-from lib.practice.receipts import LONGEST_ID, normal_id, tidy_id
+from lib.practice.receipts import LONGEST_ID, tidy_id
 
 SAVED_FORMAT = "bayesbook marks"
 SAVED_FILES = "marks-*.json"
@@ -33,16 +33,11 @@ class Change(NamedTuple):
     revision: int | None = None
 
 
-def code_for(record: Record, whose: str, label: str, answer: str) -> str:
+def code_for(record: Record, whose: str, label: str, answer: str = "") -> str:
     """Two digests: of whose answer to what, and of the answer. It begins with a letter."""
     halves = (f"{record.code}\n{whose}\n{label}", " ".join(answer.split()))
     digests = (hashlib.sha256(half.encode(errors="replace")).hexdigest()[:12] for half in halves)
     return "w" + "-".join(digests)
-
-
-def row_code(record: Record, key: str, student: str, decision: str) -> str:
-    """The code for a decision about one file or, if there is none, about an absent student."""
-    return code_for(record, key or normal_id(student), decision, "")
 
 
 class Marks:

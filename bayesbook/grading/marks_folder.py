@@ -11,11 +11,12 @@ from filelock import FileLock, Timeout
 
 from bayesbook.course import privacy
 from bayesbook.errors import BookError
-from bayesbook.grading import marks_sheet
+from bayesbook.grading import kept, marks_sheet
 from bayesbook.writing import write_whole
 
 LONGEST_WAIT = 120  # seconds, for another run to finish
-_LEDGER, _LOCK = ".bayesbook.json", ".bayesbook.lock"
+_LEDGER, _VERSION_1_LEDGER = f"{kept.FOLDER}/written.json", ".bayesbook.json"
+_LOCK = ".bayesbook.lock"
 
 
 def _digest(content: bytes) -> str:
@@ -26,7 +27,8 @@ def _digest(content: bytes) -> str:
 def open_marks_folder(path: Path, assignment: str) -> Iterator["MarksFolder"]:
     """A new folder, or one with this assignment's marks, which no other run can use meanwhile."""
     privacy.refuse_if_published(path)
-    if not (path / _LOCK).exists() and not (path / _LEDGER).exists():
+    signs = (_LOCK, _LEDGER, _VERSION_1_LEDGER, f"{kept.FOLDER}/class.json")
+    if not any((path / name).exists() for name in signs):
         privacy.refuse_if_used(path, allowed={marks_sheet.FILE, _LOCK})
     path.mkdir(parents=True, exist_ok=True)
     (path / _LOCK).touch()
@@ -43,20 +45,21 @@ class MarksFolder:
     def __init__(self, path: Path, assignment: str):
         self.path, self._assignment = path, assignment
         self.ours: dict[str, list[str]] = {}
-        if (path / _LEDGER).is_file():
-            self._read_ledger()
-        else:
+        if ledgers := [path / one for one in (_LEDGER, _VERSION_1_LEDGER) if (path / one).exists()]:
+            self._read_ledger(ledgers[0])
+        (path / kept.FOLDER).mkdir(exist_ok=True)
+        if not ledgers:
             self._note({})
         if not (path / ".gitignore").exists():
             write_whole(path / ".gitignore", privacy.IGNORE_ALL.encode())
 
-    def _read_ledger(self) -> None:
+    def _read_ledger(self, file: Path) -> None:
         try:
-            ledger = json.loads((self.path / _LEDGER).read_bytes())
+            ledger = json.loads(file.read_bytes())
             self.ours, theirs = dict(ledger["files"]), ledger["assignment"]
         except (ValueError, KeyError, TypeError):
             raise BookError(
-                f"{self.path / _LEDGER} is damaged; copy {marks_sheet.FILE} into a new --out"
+                f"{file} is damaged. Delete it, rename the grades and pages, and grade again"
             ) from None
         if theirs != self._assignment and self.ours:
             raise BookError(f"{self.path} holds the marks for {theirs}; name a new --out")

@@ -54,14 +54,15 @@ class MarksSheet:
             return []
         value, numbered = marks.checked(label, field, row[field]), row.get("revision", "")
         revision = int(numbered) if numbered.isdecimal() else 0
-        said = marks.latest(code, field, revision).value
+        said = marks.latest(code, field, revision)
         for change in marks.changes.get(code, []):
             if (change.field, change.revision) == (field, revision):
-                said = change.value
+                said = change
         # Without a revision, a blank may only mean that this copy is older than the mark.
-        if value.split() == said.split() or not (value or numbered):
+        if value.split() == said.value.split() or not (value or numbered):
             return []
-        return [Change(field, value, max(saved_at, marks.latest(code, field).time + 1), revision)]
+        # An edit comes after what it replaces, whatever the clocks say.
+        return [Change(field, value, max(saved_at, said.time + 1), revision)]
 
     def update(self, answers: dict[str, tuple[str, str]]) -> None:
         """Bring the marks up to date, and add rows for new codes, given their part and student.

@@ -47,13 +47,16 @@ def _agree(receipts: list[Receipt]) -> bool:
 
 def _ran_from_the_top(code: list[Cell], student: str) -> bool:
     """Whether a fresh kernel ran exactly these cells, in this order, and printed every receipt."""
-    if not code or not code[-1].receipts:
+    answering = [
+        place for place, cell in enumerate(code) if cell.receipts or "answer" in cell.source
+    ]
+    if not answering or not code[answering[-1]].receipts:
         return False
-    *answers, last = code[-1].receipts
+    *answers, last = code[answering[-1]].receipts
     parts = {receipt.part for cell in code for receipt in cell.receipts} - {"", LAST_CELL}
     return (
         (last.part, normal_id(last.student)) == (LAST_CELL, normal_id(student))
-        and last.seal == seal_of_run(cell.source for cell in code)
+        and last.seal == seal_of_run(cell.source for cell in code[: answering[-1] + 1])
         and parts == {answer.part for answer in answers}
     )
 

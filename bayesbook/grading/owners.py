@@ -36,6 +36,8 @@ def find_owners(
                 file.sent_by_another = bool(roster.senders(file.files[0], file.account) - {person})
         if person := people.get(file.key):
             file.student, file.name = person.student or file.student or person.name, person.name
+            if file.typed and normal_id(file.typed) != normal_id(file.student):
+                file.notes.append(f"The id typed in it: {file.typed}.")
         elif roster and file.student:
             file.findings[NOT_ON_ROSTER] = "The roster does not have this id; is it mistyped?"
         if not file.student and (file.texts or not file.holds or "not run" in file.holds):
@@ -62,7 +64,7 @@ def _by_roster(files: Sequence[Submission], roster: Roster) -> dict[str, Enrolle
             claimed = alias
         elif len(senders) == 1:
             if claimed or (file.typed and has_the_ids):
-                _hold_wrong_id(file, "The file comes from a student whose id is not the one in it.")
+                file.hold(WRONG_ID, "The file comes from a student whose id is not the one in it.")
             [claimed] = senders
         if claimed:
             people[file.key] = claimed
@@ -70,7 +72,7 @@ def _by_roster(files: Sequence[Submission], roster: Roster) -> dict[str, Enrolle
     for file in files:
         shared = file.typed and len(users[normal_id(file.typed)]) > 1
         if shared and people.get(file.key) != roster.known_as(file.typed):
-            _hold_wrong_id(file, "Another student's file has the same id in it.")
+            file.hold(WRONG_ID, "Another student's file has the same id in it.")
     return people
 
 
@@ -90,9 +92,10 @@ def _by_names_alone(files: Sequence[Submission], record: Record) -> None:
             continue
         for word in words[file.key] - usual:
             alike = _shape(word) == _shape(own) and "000" in _shape(own)
-            in_its_place = customary and repeats[word] == 1 and word.isalpha() == own.isalpha()
-            if word in ids or alike or in_its_place:
-                _hold_wrong_id(file, "The file's name seems to hold another id.")
+            alike &= abs(len(word) - len(own)) < 2
+            in_its_place = customary and word.isalpha() == own.isalpha()
+            if word in ids or (repeats[word] == 1 and (alike or in_its_place)):
+                file.hold(WRONG_ID, "The file's name seems to hold another id.")
 
 
 def _words(file: Submission) -> set[str]:
@@ -104,9 +107,3 @@ def _words(file: Submission) -> set[str]:
 
 def _shape(word: str) -> str:
     return re.sub(r"\d", "0", re.sub(r"[^\W\d]+", "a", word))
-
-
-def _hold_wrong_id(file: Submission, why: str) -> None:
-    if WRONG_ID not in file.holds:
-        file.hold(WRONG_ID, why)
-        file.notes.append(f"The id typed in it: {file.typed}.")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 GRADESCOPE_LIST = "submission_metadata.yml"
-_CANVAS = re.compile(r"([^_/]*[^\W\d_][^_/]*_(?:LATE_|late_)?(\d+)_\d+)_.+")
+_CANVAS = re.compile(r"([^_/]*[^\W\d_][^_/]*_(?:LATE_|late_)?(\d+)_\d{3,})_.+")
 _MOODLE = re.compile(r"(?:^|/)([^_/]*_(\d+)_assignsubmission)_[a-z]+")
 _BLACKBOARD = re.compile(r"_([^_/]+)_attempt_\d{4}(?:-\d\d){5}")
 # Brightspace's index, Gradescope's lists, and Blackboard's receipt for each attempt.

@@ -3,13 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Set
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from bayesbook.errors import BookError
 from bayesbook.grading import platforms
-from bayesbook.grading.sheets import column_name, read_sheet
+from bayesbook.grading.sheets import Sheet, column_name, read_sheet
 from lib.practice.receipts import normal_id, tidy_id
 
 # In order of preference, for when the submissions do not tell them apart.
@@ -46,12 +46,13 @@ class Roster:
 
     def __init__(self, path: Path, typed: Set[str], id_column: str = ""):
         self.path = path
-        wanted = {column_name(id_column)} if id_column else _KNOWN
-        needs = repr(id_column) if id_column else "'id' or the like; name yours with --id-column"
-        self.sheet = read_sheet(path, lambda names: not wanted.isdisjoint(names), needs)
+        self.sheet = _read(path, id_column)
+        self.is_worksheet = _is_worksheet(self.sheet)
         self.column = column_name(id_column) or self._likeliest_column(typed)
         others = set(self.sheet.columns) - {self.column}
-        self.name_columns = next((names for names in NAME_COLUMNS if others.issuperset(names)), ())
+        second = tuple(self.sheet.columns[1:2]) if self.is_worksheet else ()
+        known = (names for names in NAME_COLUMNS if others.issuperset(names))
+        self.name_columns = next(known, second)
         self.people = self._read_people()
         if not self.people:
             raise BookError(f"{path} lists no students")
@@ -67,13 +68,6 @@ class Roster:
         """Whether it is Canvas's export of a gradebook."""
         columns = set(self.sheet.columns)
         return {"id", "section"} <= columns and bool({"student", "lastname"} & columns)
-
-    @cached_property
-    def is_worksheet(self) -> bool:
-        """Whether it is Moodle's grading worksheet for one assignment, in any language."""
-        first = [_PARTICIPANT.fullmatch(cells[0].strip()) for cells in self.sheet.cells.values()]
-        dated = any(heading.endswith(")") for heading in self.sheet.headings)
-        return dated and all(first) and len({found[1] for found in first if found}) == 1
 
     def with_id(self, typed: str) -> Enrolled | None:
         """Whoever has this id in the id column."""
@@ -142,6 +136,22 @@ class Roster:
         words = re.findall(r"[^\W\d_]+", person.name)
         for turn in range(len(words) if len(words) > 1 else 0):  # Ann Lee, or Lee Ann
             yield f"name:{_squashed(''.join(words[turn:] + words[:turn]))}"
+
+
+def _read(path: Path, id_column: str) -> Sheet:
+    wanted = {column_name(id_column)} if id_column else _KNOWN
+    needs = repr(id_column) if id_column else "'id' or the like; name yours with --id-column"
+    with suppress(BookError):  # a worksheet is known by its shape, in any language
+        if not id_column and _is_worksheet(sheet := read_sheet(path, lambda row: len(row) > 6, "")):
+            return sheet
+    return read_sheet(path, lambda names: not wanted.isdisjoint(names), needs)
+
+
+def _is_worksheet(sheet: Sheet) -> bool:
+    """Whether this is Moodle's grading worksheet for one assignment."""
+    first = [_PARTICIPANT.fullmatch(cells[0].strip()) for cells in sheet.cells.values()]
+    dated = any(heading.endswith(")") for heading in sheet.headings)
+    return dated and all(first) and len({found[1] for found in first if found}) == 1
 
 
 def _unambiguous(pairs: Iterator[tuple[str, Enrolled]]) -> dict[str, Enrolled]:

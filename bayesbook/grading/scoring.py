@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from bayesbook.course.record import NumberPart, Record
 from bayesbook.grading.gathering import ASIDE
-from bayesbook.grading.marks import ACCEPT, OWNER, SET_ASIDE, TOTAL, Marks, code_for, row_code
+from bayesbook.grading.marks import ACCEPT, OWNER, SET_ASIDE, TOTAL, Marks, code_for
 from bayesbook.grading.owners import IDENTITY
 from bayesbook.grading.submission import CHANGED, DOUBTS, Submission, listed
 from lib.practice.answer import replies_to_slips, reply_to
@@ -51,8 +51,12 @@ def _score(own: Submission, marks: Marks, marked_before: set[str]) -> Result:
         variant = record.variant(problem.parts[0].label, own.typed)
         variants |= {part.label: variant for part in problem.parts}
     result = Result(own, variants, findings=dict(own.findings), doubts=dict(own.doubts))
-    for decision in (ACCEPT, SET_ASIDE, OWNER, TOTAL):
-        result.codes[decision] = row_code(record, own.key, own.student or own.name, decision)
+    for decision in (ACCEPT, SET_ASIDE, OWNER):
+        result.codes[decision] = code_for(record, own.key or own.whose, decision)
+    total = result.codes[TOTAL] = code_for(record, own.whose, TOTAL, repr(own.answers(record)))
+    if not marks.value(total) and total.partition("-")[0] in marked_before:
+        own.hold(CHANGED, "The answers have changed since the marker gave them a score.")
+        result.findings = dict(own.findings)
 
     waiting, changed = [], []
     for label, part in record.parts.items():
@@ -79,13 +83,12 @@ def _score(own: Submission, marks: Marks, marked_before: set[str]) -> Result:
 
 def _part_code(result: Result, label: str, marks: Marks) -> str:
     own, record = result.submission, marks.record
-    whose = normal_id(own.typed) or (own.files or [f"absent {own.student or own.name}"])[0]
     text = own.texts.get(label, "")
-    code = code_for(record, whose, label, f"{own.numbers.get(label, '')} {text}")
+    code = code_for(record, own.whose, label, f"{own.numbers.get(label, '')} {text}")
     if (earlier := own.version_1_texts.get(label)) and not marks.value(code):
-        old_code = code_for(record, whose, label, earlier)
+        old_code = code_for(record, normal_id(own.typed) or own.files[0], label, earlier)
         if marks.value(old_code):  # given before we looked for words outside the %%written cell
-            if marks.latest(old_code).revision == 0:  # and not looked at since
+            if text != earlier and marks.latest(old_code).revision == 0:  # and not looked at since
                 result.findings["more words found"] = f"Check the mark for {label} against them."
             return old_code
     return code
@@ -107,7 +110,8 @@ def _conclude(result: Result, marks: Marks, waiting: list[str], changed: list[st
     for status in filter(set(unsettled.values()).__contains__, DOUBTS):
         labels = listed(label for label in unsettled if unsettled[label] == status)
         findings[status] = f"{DOUBTS[status]}: {labels}."
-    if total is not None or holds != own.holds or len(unsettled) < len(result.doubts):
+    named = marks.value(result.codes[OWNER])
+    if total is not None or named or holds != own.holds or len(unsettled) < len(result.doubts):
         findings["settled"] = "The marker has looked at this, and decided."
     if waiting and total is None:
         if changed:

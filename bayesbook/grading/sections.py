@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bayesbook.course.record import Record
+from bayesbook.course.record import Record, without_inputs
 from bayesbook.grading.saved import Cell
 from lib.practice.receipts import WRITTEN_MAGIC, written_answer
 
@@ -21,9 +21,10 @@ _MARKER = re.compile(
 )
 _MAGIC = re.compile(rf"^ *%%{WRITTEN_MAGIC} +(\d+[a-z])\b", re.M)
 _ANSWER_CALL = re.compile(r"""\.answer\(\s*["'](\d+[a-z])["']""")
+# A cell of ours in which the student has typed at most their id.
 _BARE = re.compile(
-    r"""(?:\w+ = \.\.\.|homework\.answer\("\w+", \w+\)|homework\.summary\(\)|STUDENT_ID =.*)\s*"""
-    r"""(?:homework\.answer\("\w+", \w+\)\s*)?|\s*"""
+    r"""(?:\w+ = \.\.\.\s*)?(?:homework\.answer\("\w+", \w+\)|homework\.summary\(\))?\s*"""
+    r"|STUDENT_ID =[^#\n]*(?:# between the quotation marks)?\s*"
 )
 Sections = dict[str, list[Cell]]
 
@@ -33,6 +34,8 @@ class Sorter:
 
     def __init__(self, record: Record):
         self._record = record
+        set_up = (without_inputs(text) for text in record.handout if "Homework(" in text)
+        self._set_up = {line for text in set_up for line in text.split("\n")}
         self._given = {text.strip(): self._pieces(text) for text in record.handout}
         self._paragraphs = [_paragraphs(text) for text in record.handout if text.strip()]
         self._any_paragraph = {one for paragraphs in self._paragraphs for one in paragraphs}
@@ -44,7 +47,9 @@ class Sorter:
         for cell in cells:
             given = self._given.get(cell.source.strip())
             if cell.is_code and not (WRITTEN_MAGIC in cell.source and _MAGIC.search(cell.source)):
-                if given is None and not cell.sets_up and not _BARE.fullmatch(cell.source):
+                if cell.sets_up:
+                    cell = Cell(True, self._added_to_set_up(cell.source))
+                if given is None and not _BARE.fullmatch(cell.source):
                     labels = self._record.numbers.keys() & _ANSWER_CALL.findall(cell.source)
                     for place in labels or [section]:
                         work[place].append(cell)
@@ -75,6 +80,10 @@ class Sorter:
             place = label or marker["problem"] or CLOSING
             start = marker.end() if marker["words"] else marker.start()
         return [*pieces, (place, above + text[start:])]
+
+    def _added_to_set_up(self, source: str) -> str:
+        lines = without_inputs(source).split("\n")
+        return "\n".join(line for line in lines if line not in self._set_up) if self._set_up else ""
 
     def _own_words(self, text: str) -> str:
         if not self._given and text.startswith("#"):  # a version 1 record, parted from its handout

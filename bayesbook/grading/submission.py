@@ -1,5 +1,7 @@
 """What one file amounts to: whose id it carries, its answers, and what is in doubt."""
 
+import re
+import string
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -9,7 +11,7 @@ from bayesbook.grading import inert
 from bayesbook.grading.files import HandedIn
 from bayesbook.grading.numbers import CODE_CHANGED, ID_CHANGED, TWICE, recorded_numbers
 from bayesbook.grading.saved import Cell, Saved, TooLarge, read_saved
-from bayesbook.grading.sections import OPENING, Sections, Sorter, version_1_words
+from bayesbook.grading.sections import CLOSING, OPENING, Sections, Sorter, version_1_words
 from lib.practice.receipts import Receipt, normal_id, tidy_id
 
 NOT_FINISHED, WORDS_ELSEWHERE, CHANGED = "not finished", "words elsewhere", "changed since marked"
@@ -22,6 +24,7 @@ DOUBTS = {
     CHANGED: "The answer has changed, so the old mark no longer counts",
 }
 _LONGEST_NAME = 80  # typed at the top of a notebook
+_LONGEST_REMARK = 20  # words of comment in one cell, beyond which they may be an answer
 
 
 @dataclass
@@ -29,6 +32,7 @@ class Submission:
     """One row of the grades. `findings` maps each status to a sentence about it.
 
     `typed` is the id in the notebook, which chose its numbers, and `student` is whose row it is.
+    Its marks are filed under `whose`, which a replacement inherits and no other file shares.
     The statuses in `holds`, and the parts in `doubts`, keep the score blank until the marker has
     settled them. `notes` may name files and other students, so only the marker sees them.
     """
@@ -38,6 +42,7 @@ class Submission:
     account: str = ""
     typed: str = ""
     student: str = ""
+    whose: str = ""
     name: str = ""
     sent_by_another: bool = False
     numbers: dict[str, float] = field(default_factory=dict)
@@ -58,7 +63,8 @@ class Submission:
 
     def answers(self, record: Record) -> dict[str, float | str]:
         """The numbers and the written answers, by label."""
-        return self.numbers | {one: self.texts[one] for one in record.written if one in self.texts}
+        numbers = dict(sorted(self.numbers.items()))
+        return numbers | {one: self.texts[one] for one in record.written if one in self.texts}
 
 
 def read_submission(file: HandedIn, record: Record, sorter: Sorter) -> Submission:
@@ -150,21 +156,30 @@ def _look_into_what_is_missing(
     if missing - record.written.keys() and not saved.receipts:
         own.hold("not run", "The notebook was never run, or its outputs were cleared.")
         return
-    stray_words = any(
-        not cell.is_code and (section != OPENING or len(cell.source) > _LONGEST_NAME)
-        for section, cells in work.items()
-        if section not in record.written and record.handout
-        for cell in cells
-    )
+    elsewhere = {one: work[one] for one in work.keys() - record.written.keys() if record.handout}
     for label in missing:
         if label in work:
             own.doubts[label] = NOT_FINISHED
-        elif label in record.written and stray_words:
+        elif label in record.written and _may_answer(label, elsewhere):
             own.doubts[label] = WORDS_ELSEWHERE
     if missing == record.parts.keys() and not own.doubts:
         own.hold("no answers", "The notebook was started, but holds no answers.")
     elif blank := missing - own.doubts.keys():
         own.findings["incomplete"] = f"No answer to {listed(blank)}."
+
+
+def _may_answer(label: str, elsewhere: Sections) -> bool:
+    """Whether there is text, or a comment in the code, that could be meant for this part."""
+    for section, cells in elsewhere.items():
+        for cell in cells:
+            if not cell.is_code and (section != OPENING or len(cell.source) > _LONGEST_NAME):
+                return True
+            comments = " ".join(re.findall(r'#.*|"""[^"]*"""', cell.source)) if cell.is_code else ""
+            nearby = section.rstrip(string.ascii_lowercase) == label[:-1]
+            at_length = len(comments.split()) > (0 if section == CLOSING else _LONGEST_REMARK)
+            if label in comments or (at_length and (nearby or section == CLOSING)):
+                return True
+    return False
 
 
 def listed(labels: Iterable[str]) -> str:

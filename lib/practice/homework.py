@@ -143,6 +143,8 @@ class Homework:
             why = f'rests on the numbers for the id "{strange[0]}". {_RUN_ALL}'
         elif behind & self._session.failures:
             why = "uses a name from a cell that failed. Mend that cell, run it, and then this part."
+        elif behind & self._session.disturbed:
+            why = f"uses a value that was changed in place. {_RUN_ALL}"
         elif others:
             why = (
                 f"uses a name that was last set from problem {min(others)}'s inputs. "

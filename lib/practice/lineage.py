@@ -5,9 +5,10 @@ from top to bottom. If an answer gets the same seal from both, the saved code is
 Handouts depend on these rules, and those of `statements`; see docs/homework-formats.md.
 """
 
+import builtins
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 from lib.practice.receipts import normal_id
@@ -30,7 +31,10 @@ class _Value:
     seal: str = ""
     reads_later: frozenset[str] = frozenset()
     alters_later: frozenset[str] = frozenset()
-    view_of: tuple[str, ...] = ()
+    views: frozenset[str] = frozenset()
+    alters_arguments: bool = False
+    makes_functions: bool = False
+    set_by: str = ""  # the statement that last may have set it
 
 
 class Lineage:
@@ -49,6 +53,7 @@ class Lineage:
     def __init__(self, student: str = ""):
         self._values: dict[str, _Value] = {}
         self._parents: dict[str, tuple[str, ...]] = {}
+        self._starred: frozenset[str] = frozenset()  # the modules in `from module import *`
         self.belongs_to(student)
 
     def belongs_to(self, student: str) -> None:
@@ -59,40 +64,73 @@ class Lineage:
         """A lineage in which to try a cell out."""
         twin = Lineage()
         twin._values, twin._parents = dict(self._values), self._parents
+        twin._starred = self._starred
         return twin
 
     def seal(self, name: str) -> str:
         """The seal of a name's value: empty if nothing has set it, or UNANSWERED for `...`."""
         return self._values[name].seal if name in self._values else ""
 
+    def snapshot(self) -> dict[str, object]:
+        """For each name, an object that is replaced whenever a statement sets or alters it."""
+        return dict(self._values)
+
+    def disturb(self, name: str) -> None:
+        """Note that a value has changed in a way that its code does not show."""
+        old = self._values[name]
+        self._values[name] = replace(old, seal=self._join(old.seal, "disturbed"))
+
     def follow(self, statement: Statement, failed: bool = False) -> str:
         """Note that a statement has run, or has been cut short, and return its seal."""
+        if statement.imports and not failed:  # the same thing, however often it is imported
+            origins = dict(statement.imports)
+            self._starred |= {origins.pop("*")} if "*" in origins else set()
+            self._values |= {name: _Value(_digest(origin)) for name, origin in origins.items()}
+            return ""
         # A function that is handed to another, as to `quad`, may be called there and then.
         at_once = statement.reads_later if statement.reads else set()
-        read = sorted(self._reached(statement.reads | at_once))
-        known = [self._values[name] for name in read if name in self._values]
-        seal = self._join(statement.text, "failed" * failed, *(value.seal for value in known))
-        reads_later = frozenset(statement.reads_later).union(*(v.reads_later for v in known))
-        alters_later = frozenset(statement.alters_later).union(*(v.alters_later for v in known))
+        read = self._reached(statement.reads | at_once)
+        known = [self._values[name] for name in sorted(read) if name in self._values]
+        unknown = self._starred and any(self._is_unknown(name) for name in read)
+        starred = sorted(self._starred) if unknown else []
+        seal = self._join(statement.text, "failed" * failed, *(v.seal for v in known), *starred)
 
-        altered = statement.alters.union(*(value.alters_later for value in known))
-        viewed = [self._values[name].view_of for name in altered if name in self._values]
-        for name in altered.union(*viewed, statement.may_set) - {"homework"}:
+        new = _Value(
+            seal,
+            frozenset(statement.reads_later).union(*(value.reads_later for value in known)),
+            frozenset(statement.alters_later).union(*(value.alters_later for value in known)),
+            alters_arguments=statement.alters_arguments,
+            makes_functions=statement.makes_functions,
+        )
+        altered = self._altered(statement, known)
+        for name in (altered | statement.may_set) - {"homework"}:
             old = self._values.get(name, _Value())
-            joined = self._join(seal, old.seal)
-            self._values[name] = _Value(
-                joined, old.reads_later | reads_later, old.alters_later, old.view_of
-            )
+            if name in altered or old.set_by != seal:  # to set it twice is to set it once
+                later = old.reads_later | new.reads_later
+                joined = self._join(seal, old.seal)
+                self._values[name] = replace(old, seal=joined, reads_later=later, set_by=seal)
 
-        source = self._values.get(statement.view_of)
-        view_of = (statement.view_of, *source.view_of[:8]) if source else ()
-        new = _Value(seal, reads_later, alters_later, view_of)
         if statement.text.endswith(f"={UNANSWERED}") and not statement.reads:
             new = _Value(UNANSWERED)
-        elif statement.makes_data:
+        elif statement.makes_data and not any(value.makes_functions for value in known):
             new = _Value(seal)
-        self._values |= dict.fromkeys(statement.sets - altered - {"homework"}, new)
+        for name in statement.sets - altered - {"homework"}:
+            views = self._with_views(statement.views.get(name, ())) - {name}
+            self._values[name] = replace(new, views=frozenset(views)) if views else new
         return seal
+
+    def _is_unknown(self, name: str) -> bool:
+        return name not in self._values and not hasattr(builtins, name)
+
+    def _altered(self, statement: Statement, read: list[_Value]) -> set[str]:
+        altered = statement.alters.union(*(value.alters_later for value in read))
+        for function, arguments in statement.passes.items():
+            if function in self._values and self._values[function].alters_arguments:
+                altered |= arguments
+        return self._with_views(altered)
+
+    def _with_views(self, names: Iterable[str]) -> set[str]:
+        return set(names).union(*(self._values[n].views for n in names if n in self._values))
 
     def _join(self, *parents: str) -> str:
         seal = _digest(*parents)

@@ -2,8 +2,12 @@
 
 import sys
 import traceback
+import zlib
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
+
+import numpy as np
 
 from lib.practice.lineage import Lineage, seal_of_run
 from lib.practice.statements import read_statements
@@ -13,6 +17,7 @@ from lib.practice.statements import read_statements
 class _Running:
     source: str
     info: object
+    before: dict[str, tuple[object, object]] = field(default_factory=dict)
     # The seals of its calls, in order, by method and first argument; and of the values passed.
     calls: dict[tuple[str, str], list[tuple[str, str]]] = field(default_factory=dict)
 
@@ -24,6 +29,7 @@ class Session:
         self.shell = shell
         self.lineage = Lineage()
         self.failures: set[str] = set()
+        self.disturbed: set[str] = set()
         self.memory: dict[str, Any] = {}  # for whatever must outlive the set-up cell's next run
         self._cells: list[str] = []
         self._running: _Running | None = None
@@ -58,7 +64,7 @@ class Session:
     def _before(self, info: Any) -> None:
         if self._running:  # a magic such as %%capture is running the rest of its own cell
             return
-        self._running = _Running(info.raw_cell, info)
+        self._running = _Running(info.raw_cell, info, self._state())
         trial = self.lineage.copy()
         for statement in read_statements(info.raw_cell):
             seal = trial.follow(statement)
@@ -73,10 +79,20 @@ class Session:
         self._running = None
         if result and result.success:
             self._follow(running.source)
-            return
-        self._cells.append("failed")
-        if not (result and result.error_before_exec):
-            self._follow(running.source, self._failed_line(result))
+        else:
+            self._cells.append("failed")
+            if not (result and result.error_before_exec):
+                self._follow(running.source, self._failed_line(result))
+        # Reading the code can miss a change: one made by a library, say, or by `exec`.
+        for name, (origin, fingerprint) in self._state().items():
+            old_origin, old_fingerprint = running.before.get(name, (None, None))
+            if origin is old_origin and fingerprint != old_fingerprint:
+                self.lineage.disturb(name)
+                self.disturbed.add(self.lineage.seal(name))
+
+    def _state(self) -> dict[str, tuple[object, object]]:
+        names, origins = self.shell.user_ns, self.lineage.snapshot()
+        return {name: (origin, _fingerprint(names.get(name))) for name, origin in origins.items()}
 
     def _failed_line(self, result: Any) -> int:
         frames = traceback.walk_tb(result.error_in_exec.__traceback__ if result else None)
@@ -89,3 +105,13 @@ class Session:
             seal = self.lineage.follow(statement, failed)
             if failed:
                 self.failures.add(seal)
+
+
+def _fingerprint(value: object) -> object:
+    """Something that changes when data do. Of a large array, only a sample is read."""
+    if isinstance(value, np.ndarray):
+        return zlib.crc32(np.asarray(value).flat[:: value.size // 10_000 + 1].tobytes())
+    if isinstance(value, list | set | dict):
+        items = value.values() if isinstance(value, dict) else value
+        return len(value), hash(tuple(map(id, islice(items, 10_000))))
+    return hash(value) if isinstance(value, int | float) and value == value else None  # not NaN

@@ -14,6 +14,11 @@ _IN_PLACE = {
     *("add", "append", "clear", "discard", "extend", "fill", "insert", "pop", "put", "remove"),
     *("resize", "reverse", "setdefault", "sort", "update"),
 }
+_NO_COPY = {
+    *("asanyarray", "asarray", "atleast_1d", "atleast_2d", "enumerate", "items", "ravel"),
+    *("reshape", "squeeze", "transpose", "values", "view", "zip"),
+}
+_WRAPPERS = {"cache", "frompyfunc", "lru_cache", "partial", "vectorize"}
 
 
 @dataclass
@@ -29,9 +34,13 @@ class Statement:
     # A function looks its names up when it is called, which may be many cells later.
     reads_later: set[str] = field(default_factory=set)
     alters_later: set[str] = field(default_factory=set)
-    imports: bool = False
-    makes_data: bool = False  # and so not a function
-    view_of: str = ""  # after y = x, or y = x[:3], to alter y is to alter x
+    imports: dict[str, str] = field(default_factory=dict)  # each name's origin
+    # After y = x, or y = x[:3], to alter y is to alter x. So it is for a function's argument.
+    views: dict[str, set[str]] = field(default_factory=dict)
+    passes: dict[str, set[str]] = field(default_factory=dict)  # by function
+    alters_arguments: bool = False
+    makes_data: bool = False  # and so no function, unless one that it calls makes functions
+    makes_functions: bool = False
     # Each call of `answer` or `inputs`: the method, its literal first argument, and the name after.
     calls: list[tuple[str, str, str]] = field(default_factory=list)
 
@@ -62,28 +71,51 @@ def _split(code: str) -> tuple[Statement, ...]:
         text = "".join(filter(None, _LAYOUT.split(raw[start:end].decode())))
         statement = Statement(text.strip(";\n \t"), line)
         _Names(statement).visit(node)
-        if isinstance(node, ast.Assign):
-            statement.view_of, statement.makes_data = _owner(node.value), _is_data(node.value)
+        statement.makes_data = isinstance(node, ast.Assign) and _is_data(node.value)
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            statement.imports = _origins(node)
         statements.append(statement)
         start = end
     return tuple(statements)
 
 
-def _owner(node: ast.AST) -> str:
-    """The x of x, x.y or x[1].z."""
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        node = node.value
-    return node.id if isinstance(node, ast.Name) else ""
+def _origins(node: ast.Import | ast.ImportFrom) -> dict[str, str]:
+    module = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+    origins = {}
+    for alias in node.names:
+        name = alias.asname or alias.name.partition(".")[0]
+        origins[name] = module + (alias.name if alias.asname else name)
+    return origins
+
+
+def _called(call: ast.Call) -> str:
+    return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
+
+
+def _viewed(node: ast.AST) -> set[str]:
+    """The names whose memory a value may share, as x[1:] and np.asarray(x) share x's."""
+    match node:
+        case ast.Name(id=name):
+            return {name} - {"np", "plt"}
+        case ast.Attribute(value=whole) | ast.Subscript(value=whole) | ast.Starred(value=whole):
+            return _viewed(whole)
+        case ast.Tuple(elts=parts) | ast.List(elts=parts):
+            return set().union(*map(_viewed, parts))
+        case ast.Call(func=function, args=arguments) if _called(node) in _NO_COPY:
+            return set().union(*map(_viewed, [function, *arguments])) - _NO_COPY
+    return set()
 
 
 def _is_data(value: ast.expr) -> bool:
-    """Whether this is arithmetic, or a library's result, such as integrate.quad(f, 0, 1)[0]."""
+    """Whether this is arithmetic, or the result of a call, such as integrate.quad(f, 0, 1)[0]."""
     match value:
-        case ast.Subscript(value=ast.Call() as call):
-            return _is_data(call)
-        case ast.Call(func=ast.Attribute(attr=name)):
-            return name not in ("vectorize", "partial", "cache", "frompyfunc")
-    return isinstance(value, ast.BinOp | ast.UnaryOp | ast.Compare)
+        case ast.Subscript(value=ast.Call() as part) | ast.ListComp(elt=part):
+            return _is_data(part)
+        case ast.Tuple(elts=parts) | ast.List(elts=parts):
+            return all(map(_is_data, parts))
+        case ast.Call():
+            return _called(value) not in _WRAPPERS
+    return isinstance(value, ast.BinOp | ast.UnaryOp | ast.Compare | ast.Constant)
 
 
 class _Names(ast.NodeVisitor):
@@ -92,6 +124,8 @@ class _Names(ast.NodeVisitor):
     def __init__(self, statement: Statement):
         self.found = statement
         self.declared_global: set[str] = set()
+        self.defined: set[str] = set()  # functions
+        self.altered: set[str] = set()  # including names that the statement itself has set
 
     def _visit_all(self, *nodes: ast.AST | None) -> None:
         for node in filter(None, nodes):
@@ -111,7 +145,6 @@ class _Names(ast.NodeVisitor):
             self.found.reads.add(node.id)
 
     def visit_alias(self, node: ast.alias) -> None:
-        self.found.imports = True
         self.found.sets.add(node.asname or node.name.partition(".")[0])
 
     def visit_Global(self, node: ast.Global) -> None:
@@ -119,6 +152,27 @@ class _Names(ast.NodeVisitor):
 
     def visit_Assign(self, node: ast.Assign) -> None:
         self._visit_all(node.value, *node.targets)
+        for target in node.targets:
+            self._share(target, node.value)
+
+    def _share(self, target: ast.expr, value: ast.expr) -> None:
+        match target, value:
+            case ast.Name(id=name), _:
+                self.found.views[name] = self._with_views(_viewed(value)) - {name}
+            case ast.Tuple(elts=names), ast.Tuple(elts=values) if len(names) == len(values):
+                for pair in zip(names, values, strict=True):
+                    self._share(*pair)
+            case ast.Tuple(elts=names), _:
+                for one in names:
+                    self._share(one, value)
+
+    def _with_views(self, names: set[str]) -> set[str]:
+        return names.union(*(self.found.views.get(name, ()) for name in names))
+
+    def visit_Return(self, node: ast.Return) -> None:
+        self._visit_all(node.value)
+        returns_its_own = getattr(node.value, "id", "") in self.defined
+        self.found.makes_functions |= returns_its_own or isinstance(node.value, ast.Lambda)
 
     def visit_AnnAssign(self, node: ast.AnnAssign | ast.NamedExpr) -> None:
         self._visit_all(node.value, node.value and node.target)
@@ -137,9 +191,10 @@ class _Names(ast.NodeVisitor):
     visit_Attribute = visit_Subscript
 
     def _alter(self, node: ast.AST) -> None:
-        if (name := _owner(node)) not in (*self.found.sets, "", "np", "plt"):
-            self.found.reads.add(name)
-            self.found.alters.add(name)
+        names = self._with_views(_viewed(node))
+        self.altered |= names
+        self.found.reads |= names - self.found.sets
+        self.found.alters |= names - self.found.sets
 
     def visit_Call(self, node: ast.Call) -> None:
         match node.func, node.args:
@@ -152,10 +207,18 @@ class _Names(ast.NodeVisitor):
                 self._alter(shuffled)
             case ast.Attribute(value=target, attr=method), _ if method in _IN_PLACE:
                 self._alter(target)
+            case ast.Name(id=function), arguments:
+                passed = self._with_views(set().union(*map(_viewed, arguments)))
+                self.found.passes.setdefault(function, set()).update(passed - self.found.sets)
+        for keyword in node.keywords:
+            if keyword.arg == "out":
+                self._alter(keyword.value)
         self._visit_all(node.func, *node.args, *node.keywords)
 
     def visit_For(self, node: ast.For) -> None:
-        self._visit_all(node.iter, node.target, *node.body, *node.orelse)
+        self._visit_all(node.iter, node.target)
+        self._share(node.target, node.iter)
+        self._visit_all(*node.body, *node.orelse)
 
     def visit_If(self, node: ast.If) -> None:
         self.visit(node.test)
@@ -188,14 +251,16 @@ class _Names(ast.NodeVisitor):
     def visit_FunctionDef(self, node: ast.FunctionDef) -> None:
         self._visit_all(*node.decorator_list)
         self._function(node.args, *node.body)
+        self.defined.add(node.name)
         self.found.sets.add(node.name)
 
     def visit_Lambda(self, node: ast.Lambda) -> None:
-        self._function(node.args, node.body)
+        self._function(node.args, ast.Return(node.body))
 
     def visit_ClassDef(self, node: ast.ClassDef) -> None:
         self._visit_all(*node.decorator_list, *node.bases)
         self._function(ast.arguments([], [], None, [], [], None, []), *node.body)
+        self.found.makes_functions = True
         self.found.sets.add(node.name)
 
     def _function(self, arguments: ast.arguments, *body: ast.AST) -> None:
@@ -206,6 +271,10 @@ class _Names(ast.NodeVisitor):
         local = (found.sets | found.may_set) - inside.declared_global
         self.found.reads_later |= (found.reads | found.reads_later) - local
         self.found.alters_later |= (found.alters | inside.declared_global) - local
+        self.found.alters_arguments |= bool(
+            inside.altered & parameters(arguments) - set(found.views)
+        )
+        self.found.makes_functions |= found.makes_functions
 
 
 def parameters(arguments: ast.arguments) -> set[str]:

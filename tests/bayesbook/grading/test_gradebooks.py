@@ -23,6 +23,7 @@ CANVAS_FILES = ["leeann_LATE_101_9001_hw_1_2.ipynb", "raybob_102_103_handout.ipy
 MOODLE_FILES = [f"{who}_assignsubmission_file/hw.ipynb" for who in ("Ann Lée_7", "Bob Ray_8")]
 ENGLISH = ("Participant ", "Identifier", "Grade", "Last modified (grade)")
 GERMAN = ("Teilnehmer/in", "ID", "Bewertung", "Zuletzt geändert (Bewertung)")
+MADE_UP = ("Persona ", "Aa", "Dd", "Gg (y)")  # a language that we know no word of
 WORKSHEETS = {
     ENGLISH: """\
 \ufeffIdentifier,"Full name","Email address",Status,Grade,"Maximum Grade","Grade can be changed",\
@@ -37,6 +38,12 @@ Zuletzt geändert (Abgabe);Zuletzt geändert (Bewertung);Feedback als Kommentar
 Teilnehmer/in7;Ann Lée;ann@example.edu;Abgegeben;;100,00;Ja;-;-;
 Teilnehmer/in8;Bob Ray;bob@example.edu;Abgegeben;;100,00;Ja;-;-;
 Teilnehmer/in9;Cy Roe;cy@example.edu;Keine Abgabe;;100,00;Ja;-;-;
+""",
+    MADE_UP: """\
+Aa,Bb,Cc,Dd,Ee,Ff,Gg (x),Gg (y)
+Persona 7,Ann Lée,,,100.00,Y,-,-
+Persona 8,Bob Ray,,,100.00,Y,-,-
+Persona 9,Cy Roe,,,100.00,Y,-,-
 """,
 }
 
@@ -184,7 +191,7 @@ def test_the_platform_says_whose_a_file_is(course):
 def test_a_resubmission_in_a_new_download_replaces_the_first(course):
     graded(course, CANVAS, CANVAS_FILES)
     (course.inbox / CANVAS_FILES[0]).unlink()
-    graded(course, CANVAS, ["leeann_101_9009_hw-1.ipynb", CANVAS_FILES[1]], typed=("alee", "456"))
+    graded(course, CANVAS, ["leeann_101_9009_hw-1.ipynb", CANVAS_FILES[1]])
     assert canvas_imports(uploaded(course))["55"][1] == {"101": "3", "102": "1"}
     assert ("101", "9009") in map(canvas_returns, returned(course))
 

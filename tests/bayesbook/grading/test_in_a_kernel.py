@@ -232,4 +232,43 @@ def test_the_id_of_a_classmate_who_handed_in_nothing(course2, student, tmp_path,
     assert "My 1c" not in course2.feedback("s1002")
 
     course2.mark("s1001.ipynb", "owner", "s1001")
-    assert course2.brief()[0] == ("s1001", "5", "written to mark")
+    assert course2.brief()[0] == ("s1001", "5", "settled; written to mark")
+
+
+@pytest.mark.parametrize("unseen", ["np.copyto(b, 2 * b)", "exec('a_1 = 7')"])
+def test_a_change_that_the_code_does_not_show(course2, student, unseen):
+    student.add(unseen, below="inputs(1)")
+    student.run_all()
+    assert "Check: 1a uses a value that was changed in place" in student.printed('"1a"')
+    student.delete(unseen)
+    assert course2.outcome(student.saved()) == FLAGGED
+
+
+def test_after_a_restart_and_run_all_any_style_is_clean(course2, student):
+    student.edit(
+        'homework.answer("1a", total_1)', 'def f():\n    homework.answer("1a", total_1)\nf()'
+    )
+    student.add("np.copyto(b, b[::-1].copy())", below="inputs(1)")
+    student.add("print(b)", below=LAST)
+    student.run_all()
+    assert course2.outcome(student.saved()) == RIGHT
+
+
+@pytest.mark.parametrize(
+    ("cell", "comment"),
+    [('"1b"', "1c: it is larger"), (LAST, "It is larger"), ('"1b"', "so " * 30)],
+)
+def test_an_answer_in_a_comment_under_another_part(course2, student, cell, comment):
+    student.edit("My 1c.", WRITTEN_PROMPT)
+    student.cell(cell)["source"] += f"\n# {comment}"
+    student.run_all()
+    assert course2.outcome(student.saved()) == ("ab1", "", "words elsewhere; written to mark")
+
+
+def test_what_is_added_to_the_first_cells_is_shown(course2, student):
+    student.cell("Homework(")["source"] += "\ndef helper(): pass"
+    student.cell("STUDENT_ID = ")["source"] += "  # worked with Bob"
+    student.run_all()
+    assert course2.outcome(student.saved()) == RIGHT
+    opening = course2.page()["rows"][0]["work"]["opening"]
+    assert "with Bob" in opening and "def helper" in opening and "import" not in opening

@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bayesbook.grading import inert
+from bayesbook.grading.saved import Cell
 
 PIECES = [
     *(
@@ -57,3 +58,10 @@ def test_what_is_not_maths_stays_as_typed():
     assert BeautifulSoup(html, "html.parser").text == (
         "$a$ costs $5, if x<y and p[0]>1. $\\nonsense{x}$\n"
     )
+
+
+@pytest.mark.parametrize(
+    "typed", ["$5% gone$", "| a | b |\n|---|---|\n| P(D|M) | gone |", "```gone\nx\n```"]
+)
+def test_text_that_markdown_would_drop_is_still_shown(typed):
+    assert "gone" in BeautifulSoup(inert.cells([Cell(False, typed)], None), "html.parser").text

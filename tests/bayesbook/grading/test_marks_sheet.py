@@ -1,4 +1,5 @@
 import csv
+import os
 
 import pytest
 
@@ -96,3 +97,11 @@ def test_two_rows_that_disagree_are_refused(course, marked, capsys):
     path.write_text(path.read_text() + path.read_text().splitlines()[-1].replace(",1,", ",2,"))
     assert course.command() == 1
     assert "line 4: an earlier row" in capsys.readouterr().err
+
+
+def test_an_older_edit_in_a_copy_of_the_sheet_loses_to_a_newer_mark(course, marked):
+    course.mark("007", "1c", "2")
+    course.grade()
+    marked("1")
+    os.utime(course.out / "written-marks.csv", (1e9, 1e9))
+    assert scores(course)[0] == ("5", "ok")

@@ -2,6 +2,7 @@
 
 import errno
 import json
+import shutil
 import subprocess
 import sys
 from itertools import count
@@ -54,14 +55,15 @@ def test_a_file_that_is_replaced_or_removed_from_a_pair_stops_counting(marked):
 
 def test_a_second_file_from_elsewhere_is_the_marker_s_choice(marked):
     late = elsewhere(marked, "late.ipynb", marked.notebook("s0", total="1", words="Because."))
-    assert marked.brief(source=late)[:2] == [("s0", "", "duplicate id")] * 2
+    both = [("s0", "", "duplicate id"), ("s0", "", "duplicate id; written to mark")]
+    assert marked.brief(source=late)[:2] == both
     marked.mark("late.ipynb", "accept", "yes")
-    assert marked.brief()[:2] == [("s0", "", "duplicate id")] * 2
+    assert marked.brief()[:2] == both
     marked.mark("late.ipynb", "aside", "yes")
     assert marked.brief()[:2] == [("s0", "4.5", "ok"), ("s1", "3", "written to mark")]
     marked.mark("late.ipynb", "aside", "")
     marked.mark("s0.ipynb", "aside", "yes")
-    assert marked.brief()[0] == ("s0", "2.5", "ok")
+    assert marked.brief()[0] == ("s0", "1", "written to mark")
 
 
 def test_a_changed_mark_stands_until_the_answer_changes(course):
@@ -81,7 +83,7 @@ def test_ways_to_settle_a_flagged_row(course, part, value, score):
     assert course.outcome(course.notebook("ab1", total="oops"))[1] == ""
     course.mark("ab1", part, value)
     assert course.brief() == [("ab1", score, "incomplete; settled")]
-    assert course.outcome(course.notebook("ab1", total="oops + 1"))[1] == ""
+    assert course.outcome(course.notebook("ab1", total="oops + 1", product="7"))[1] == ""
 
 
 def test_a_score_for_an_absent_student_gives_no_answers_and_yields_to_their_work(marked, tmp_path):
@@ -164,3 +166,48 @@ def test_a_lost_copy_is_named_and_can_be_put_back(marked, capsys):
     assert marked.command(source=False) == 1
     assert "It is the copy of s" in capsys.readouterr().err
     assert len(marked.grade()) == 5
+
+
+def test_two_files_with_one_id_never_share_a_mark(course):
+    for name in ("ann.ipynb", "bob.ipynb"):
+        course.hand_in(name, course.notebook("ab1", words=f"By {name}."))
+    course.grade()
+    for part, value in (("owner", "cd2"), ("1a", "0")):
+        course.mark("bob.ipynb", part, value)
+    course.mark("bob.ipynb", "1a", "Copied.", "comment")
+    course.hand_in("ann.ipynb", course.notebook("ab1", words="Sent again."))
+    assert [row[:2] for row in course.brief()] == [("ab1", "3"), ("cd2", "1")]
+    assert "Copied" in course.feedback("cd2") and "Copied" not in course.feedback("ab1")
+
+
+@pytest.mark.parametrize("name", ["astro_301_2027_{}.ipynb", "ASTR301_{}.ipynb", "handout.ipynb"])
+def test_a_file_s_name_alone_replaces_and_accuses_nobody(course, name):
+    for number, person in enumerate(("ann", "bob", "cy")):
+        path = course.hand_in(name.format(person), course.notebook(f"ab10{number}"))
+        assert [row[1] for row in course.brief()] == ["3"] * (number + 1)
+        path.unlink()
+
+
+def test_a_file_with_no_id_that_was_placed_is_not_replaced(course):
+    course.outcome(b"cut off")
+    for part, value in (("owner", "ann"), ("total", "4")):
+        course.mark("work.ipynb", part, value)
+    course.hand_in("work.ipynb", course.notebook("bob"))
+    assert [row[:2] for row in course.brief()] == [("ann", "4"), ("bob", "3")]
+
+
+def test_a_late_penalty_outlasts_a_new_copy_and_a_change_is_flagged(marked):
+    marked.mark("s0", "total", "2")
+    for name in ("s0.ipynb", "A copy.ipynb"):
+        marked.hand_in(name, marked.notebook("s0", words="Because."))
+        assert marked.brief()[0][:2] == ("s0", "2")
+    (marked.inbox / "A copy.ipynb").unlink()
+    marked.grade()
+    marked.hand_in("s0.ipynb", marked.notebook("s0", total="1", words="Because."))
+    assert marked.brief()[0] == ("s0", "", "changed since marked")
+
+
+def test_a_folder_copied_without_its_hidden_files(marked, tmp_path):
+    before = marked.brief()
+    marked.out = shutil.copytree(marked.out, tmp_path / "copy", ignore=shutil.ignore_patterns(".*"))
+    assert marked.brief(source=False) == before
