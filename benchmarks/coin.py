@@ -18,7 +18,7 @@ def one_line(n: int | np.ndarray, k: np.ndarray, b_star: float) -> Floats:
 
 def main() -> None:
     cases: dict[str, tuple[int | np.ndarray, np.ndarray]] = {
-        f"all k at n = {n:,}": (n, np.arange(n + 1)) for n in (10, 1000, 1_000_000)
+        f"all k at n = {n:,}": (n, np.arange(n + 1)) for n in (10, 300, 3000, 1_000_000)
     }
     cases["all k at every n up to 500"] = np.tril_indices(501)
     for name, (n, k) in cases.items():

@@ -124,7 +124,7 @@ def one_parameter(data: Floats, rng: np.random.Generator) -> None:
         ours = partial(search, log_l, RANGE)
         task = f"{search.__name__}, {label}"
         compare(
-            task, ours, "brute", lambda: optimize.brute(lambda x: -log_l(x[0]), [RANGE], Ns=2001)
+            task, ours, "brute", lambda: optimize.brute(lambda x: -log_l(x[0]), [RANGE], Ns=4352)
         )
         compare(task, ours, "minimize (local)", local, LOCAL)
     compare(
@@ -174,14 +174,12 @@ def two_parameters(data: Floats) -> None:
 
     ranges, label = (RANGE, SCATTER_RANGE), f"2 parameters, {data.size} data"
     top = log_l(data.mean(), data.std())
-    for side, note in ((301, ""), (101, "The rival scans a ninth as many points.")):
-        compare(
-            f"maximum_likelihood, {label}",
-            lambda: likelihood.maximum_likelihood(log_l, *ranges),
-            f"brute, {side} a side",
-            partial(optimize.brute, lambda p: -log_l(*p), [RANGE, (0.01, 20)], Ns=side),
-            note,
-        )
+    compare(
+        f"maximum_likelihood, {label}",
+        lambda: likelihood.maximum_likelihood(log_l, *ranges),
+        "brute, 151 a side",
+        partial(optimize.brute, lambda p: -log_l(*p), [RANGE, (0.01, 20)], Ns=151),
+    )
     compare(
         f"joint_posterior, {label}",
         lambda: posterior.joint_posterior(log_l, (-30, 40), SCATTER_RANGE),
@@ -208,7 +206,46 @@ def two_parameters(data: Floats) -> None:
     )
 
 
+def period_search(seed: int) -> None:
+    """Forty velocities over 1,000 days, and any period from 1 to 100 days."""
+    rng = np.random.default_rng(seed)
+    t, true = np.sort(rng.uniform(0, 1000, 40)), 10 ** rng.uniform(0, 1)
+    v = 10 * np.sin(2 * np.pi * t / true) + rng.normal(0, 3, 40)
+
+    def log_l(period: Floats, k: Floats) -> Floats:
+        return -np.sum((v - k[..., None] * np.sin(2 * np.pi * t / period[..., None])) ** 2, -1) / 18
+
+    def scan(periods: Floats) -> float:
+        """The best of a grid with six amplitudes, which is then polished."""
+        grid = np.reshape(np.meshgrid(periods, np.linspace(2.5, 27.5, 6)), (2, -1))
+        values = np.concatenate(
+            [log_l(*part) for part in np.array_split(grid, grid.size // 4096, 1)]
+        )
+        start = grid[:, values.argmax()]
+        simplex = start + np.array([[0, 0], [1e-4 * start[0] ** 2, 0], [0, 1]])
+        options = {"initial_simplex": simplex}
+        return optimize.minimize(
+            lambda p: -log_l(*p), start, method="Nelder-Mead", options=options
+        ).x[0]
+
+    def ours() -> float:
+        ranges = [
+            (likelihood.Edge(low), likelihood.Edge(high)) for low, high in ((1, 100), (0, 30))
+        ]
+        return likelihood.maximum_likelihood(log_l, *ranges).at[0]
+
+    # A peak is 1/1,000 wide in frequency. With fewer than two points across that, it can be missed.
+    in_period, in_frequency = np.arange(1, 100, 5e-4), 1 / np.arange(0.01, 1, 5e-4)
+    assert np.allclose([ours(), scan(in_period), scan(in_frequency)], true, rtol=2e-3)
+    task = f"period and amplitude, {true:.2f} days"
+    compare(task, ours, "an even scan of the same ranges", partial(scan, in_period))
+    note = "The rival is told that the peaks are evenly spaced in frequency, and how widely."
+    compare(task, ours, "a scan in frequency", partial(scan, in_frequency), note)
+
+
 def main() -> None:
+    for seed in range(3):
+        period_search(seed)
     rng = np.random.default_rng(0)
     for states in (1, 1000):
         closed_forms(states, rng)

@@ -4,7 +4,7 @@ scipy answers an impossible question with NaN or 0 and no complaint, so each pub
 passes its arguments through these first.
 """
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,13 +19,15 @@ def require(name: str, values: ArrayLike, valid: ArrayLike, rule: str) -> None:
     Traceback (most recent call last):
     ValueError: k must be at most n, but got 12
     """
-    if not np.asarray(valid).all():
+    if valid is not np.True_ and not np.asarray(valid).all():
         values, valid = np.broadcast_arrays(values, valid)
         raise ValueError(f"{name} must be {rule}, but got {values[~valid].flat[0]:.12g}")
 
 
 def floats(name: str, values: ArrayLike) -> Floats:
     """Convert to a float array; masked entries become NaN. Units are refused, not dropped."""
+    if isinstance(values, int | float):  # the usual case, and ten times quicker than an array
+        return cast(Floats, np.float64(values))
     if str(getattr(values, "unit", None) or ""):
         raise TypeError(f"{name} must be a plain number, but it carries a unit")
     if isinstance(values, list | tuple) and values and np.ndim(values[0]):
@@ -50,14 +52,14 @@ def finite(name: str, values: ArrayLike) -> Floats:
 def positive(name: str, values: ArrayLike) -> Floats:
     """Return `values` as finite floats above zero."""
     values = floats(name, values)
-    require(name, values, np.isfinite(values) & (values > 0), "positive and finite")
+    require(name, values, (values > 0) & (values < np.inf), "positive and finite")
     return values
 
 
 def non_negative(name: str, values: ArrayLike) -> Floats:
     """Return `values` as finite floats, zero or above."""
     values = floats(name, values)
-    require(name, values, np.isfinite(values) & (values >= 0), "finite and not negative")
+    require(name, values, (values >= 0) & (values < np.inf), "finite and not negative")
     return values
 
 
@@ -71,7 +73,7 @@ def probability(name: str, values: ArrayLike) -> Floats:
 def count(name: str, values: ArrayLike) -> Floats:
     """Return `values` as floats that are whole numbers, zero or above."""
     values = floats(name, values)
-    whole = np.isfinite(values) & (values >= 0) & (values == np.floor(values))
+    whole = (values >= 0) & (values < np.inf) & (values == np.floor(values))
     require(name, values, whole, "a whole number, zero or more")
     return values
 

@@ -30,6 +30,7 @@ def run_cells(
     boxes in the website's form. A cell that outlasts `seconds`, if given, ends the process.
     """
     os.chdir(folder)
+    os.environ["LIB_QUIET"] = "1"  # a page must not depend on how fast it ran
     sys.path[:0] = [str(lib_folder.parent), str(folder)]
     outputs: list[Output] = []
     results = []

@@ -3,7 +3,8 @@
 Throughout the engine, `points` have a row for each parameter and a column for each point.
 """
 
-import logging
+import os
+import sys
 import time
 from collections.abc import Callable, Sequence
 
@@ -19,9 +20,9 @@ POINTS_IN_A_CALL = {1: 1024, 2: 2048, 3: 8192}
 MOST_POINTS = {1: 10_000_000, 2: 30_000_000, 3: 300_000_000}
 MOST_SECONDS = 600
 SECONDS_BETWEEN_REPORTS = 3
+QUIET = "LIB_QUIET"  # set this in the environment for no reports of progress
 USE_A_SAMPLER = "use emcee for a posterior, or dynesty for an evidence"
 _UNDERFLOWED = {"underflow", "divide by zero"}  # what numpy reports for ln(exp(−1000))
-_progress = logging.getLogger("lib.progress")
 
 
 class ConvergenceError(RuntimeError, ValueError):
@@ -112,11 +113,12 @@ class Function:
                 f"gave up after {most:,} points: {self.name} is too rough, or has too many peaks. "
                 f"Look in a narrower range, or {USE_A_SAMPLER}"
             )
-        if now - self._reported > SECONDS_BETWEEN_REPORTS:
+        if now - self._reported > SECONDS_BETWEEN_REPORTS and not os.environ.get(QUIET):
             self._reported = now + (now - self._started) / 2  # ever less often
-            _progress.warning(
+            print(
                 f"Still working: {self._spent:,} points in {now - self._started:.0f} s. "
-                f"The budget is {most:,} points, or {MOST_SECONDS} s."
+                f"The budget is {most:,} points, or {MOST_SECONDS} s.",
+                file=sys.stderr,
             )
 
     def _require_repeatable(self, points: Floats, values: Floats) -> None:
@@ -139,12 +141,12 @@ class Function:
         low, high = np.transpose(ranges)[..., None]
         # Points that wander over the ranges, and more near the start, where counts are small.
         fractions = np.arange(1, 65) * np.sqrt([[2], [3], [5]][: self.size]) % 1
-        anywhere = low + (high - low) * np.hstack([fractions, fractions**8])
+        anywhere = low + (high - low) * np.hstack([fractions, fractions**4])
         if np.isfinite(self.unchecked(anywhere)).any():
             return
         rounded = np.round(anywhere)
         whole = np.where((low <= rounded) & (rounded <= high), rounded, anywhere)
-        beside = whole + 1e-6 * (anywhere - whole)
+        beside = whole + 1e-6 * np.sign(anywhere - whole)
         on, off = (np.isfinite(self.unchecked(points)).any() for points in (whole, beside))
         if on and not off:
             raise ValueError(

@@ -1,7 +1,8 @@
 """Adaptive integration along many parallel lines at once, each with its own panels.
 
-A panel is cut for one of two reasons: it holds a sharp peak that may be high enough to matter, or
-its error is too large a share of its line's integral. A line is done when no panel has either.
+A panel is cut for one of three reasons: its logarithm has ripples that its nodes cannot follow; it
+holds a sharp peak that may be high enough to matter; or its error is too large a share of its line's
+integral. A line is done when none of its panels has any of them.
 """
 
 from collections.abc import Callable
@@ -11,7 +12,15 @@ from typing import NamedTuple
 import numpy as np
 
 from lib.checks import Floats
-from lib.engine.panels import NODES, Indices, cuts_for_accuracy, log_mean_and_error, sharp_peaks
+from lib.engine.panels import (
+    NODES,
+    Indices,
+    cuts_for_accuracy,
+    local_maxima,
+    log_mean_and_error,
+    rippled,
+    sharp_peaks,
+)
 
 TOLERANCE = 1e-7  # for the error of one panel, as a fraction of its line's integral
 
@@ -83,7 +92,8 @@ def _sample(
 
 def _review(panels: Panels, tally: Tally) -> tuple[Floats, Indices, Floats]:
     """Return ln of the integral along each panel's line, and the cuts that are still needed."""
-    peaks, tops = sharp_peaks(panels.samples, panels.line), panels.samples.max(axis=0)
+    maxima, tops = local_maxima(panels.samples, panels.line), panels.samples.max(axis=0)
+    peaks = sharp_peaks(panels.samples, maxima)
     doubt = tally.caution * peaks.misfit
     tally.height = max(tops.max(), np.max(peaks.log_height - doubt, initial=tally.height))
     floor = tally.height - tally.depth
@@ -103,19 +113,23 @@ def _review(panels: Panels, tally: Tally) -> tuple[Floats, Indices, Floats]:
     inaccurate = (errors > allowed) & (panels.log_error > floor)
     can_cut = width > 3e-14 * np.maximum(abs(panels.low), abs(panels.high)) + 1e-200
     tally.uncuttable_error = errors.max(where=inaccurate & ~can_cut, initial=tally.uncuttable_error)
+    ripples = rippled(panels.samples, maxima)
+    ripples = ripples[can_cut[ripples]]
+    can_cut[ripples] = False  # they are cut in three, and that is all for now
     followed = matters & can_cut[peaks.panel]
 
     # Once a line's peaks are resolved, only a jump or a kink needs panels far narrower than they.
     log_peak_width = totals - _over_line(np.maximum, tops, panels.line)
-    jumps = inaccurate & (log_width < log_peak_width + np.log(0.02))
+    jumps = inaccurate & can_cut & (log_width < log_peak_width + np.log(0.02))
     jumps &= ~np.isin(panels.line, panels.line[peaks.panel[followed]])
     tally.jump_height = tops.max(where=jumps, initial=tally.jump_height)
 
     inaccurate[peaks.panel[followed]] = False  # those have their cuts already
     refined = np.flatnonzero(inaccurate & can_cut)
-    cut_panel = np.concatenate([peaks.panel[followed]] * 3 + [refined] * 2)
-    fraction = np.append(peaks.cuts[:, followed], cuts_for_accuracy(panels.samples[:, refined]))
-    return totals, cut_panel, fraction
+    cut_panel = np.concatenate([peaks.panel[followed]] * 3 + [refined] * 2 + [ripples] * 2)
+    for_accuracy = cuts_for_accuracy(panels.samples[:, refined])
+    thirds = np.repeat([1 / 3, 2 / 3], ripples.size)
+    return totals, cut_panel, np.concatenate([*peaks.cuts[:, followed], *for_accuracy, thirds])
 
 
 def _over_line(combine: np.ufunc, values: Floats, line: Indices) -> Floats:

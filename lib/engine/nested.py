@@ -59,7 +59,11 @@ class Axis:
 def first_edges(ranges: Sequence[tuple[float, float]], points: int = 0) -> list[Floats]:
     """Equal panels for each range: the usual number, or enough to hold `points` samples."""
     counts = np.maximum(FIRST_PANELS[len(ranges)], -(-points // len(NODES)))
-    return [np.unique(np.linspace(*ends, n + 1)) for ends, n in zip(ranges, counts, strict=True)]
+    edges = [np.linspace(*ends, n + 1) for ends, n in zip(ranges, counts, strict=True)]
+    if len(ranges) == 1 and 0 <= edges[0][0] < edges[0][1] / 10:
+        # A positive parameter may have a peak many decades below the width of a panel.
+        edges[0] = np.append(edges[0], edges[0][0] + edges[0][1] * 0.03 ** np.arange(1, 14))
+    return [np.unique(along) for along in edges]
 
 
 @dataclass(frozen=True)
@@ -79,17 +83,25 @@ class Integral:
 class _Integrand:
     """The function times each axis's weight, with its parameters taken in the given `order`.
 
-    It remembers the position of its highest point.
+    It remembers the position of its highest point, and tells the `scan` where it has been.
     """
 
-    def __init__(self, function: Callable[[Floats], Floats], axes: Sequence[Axis], order: Indices):
-        self._function, self._back = function, np.argsort(order)
+    def __init__(
+        self,
+        function: Callable[[Floats], Floats],
+        axes: Sequence[Axis],
+        order: Indices,
+        scan: Scan | None = None,
+    ):
+        self._function, self._back, self._scan = function, np.argsort(order), scan
         self.axes = [axes[i] for i in order]
         self.height, self.best = -np.inf, np.zeros(len(axes))
 
     def weighted(self, positions: Floats, parameters: Floats, log_weight: Floats) -> Floats:
         """The values at points that have been transformed already."""
         values = self._function(parameters[self._back]) + log_weight
+        if self._scan:
+            self._scan.note([positions[i] for i in self._back], values)
         if values[top := values.argmax()] > self.height:
             self.height, self.best = values[top], positions[:, top].copy()
         return values
@@ -114,9 +126,9 @@ def integrate(
         scan = Scan(_Integrand(function, axes, np.arange(len(axes))).at, edges)
         # A parameter with many peaks, such as a period, goes outermost, to be searched only once.
         order = np.argsort(-scan.ripples(), kind="stable")
-        integrand, back = _Integrand(function, axes, order), np.argsort(order)
+        integrand, back = _Integrand(function, axes, order, scan), np.argsort(order)
         integral = _converged(integrand, integrand.axes, depth)
-        if (missed := scan.other_peaks(integrand.best[back], integrand.height)).size:
+        if (missed := scan.missed_peaks(integrand.best[back], integrand.height)).size:
             hinted = [axes[i].with_hints(missed[i]) for i in order]
             integral = _converged(integrand, hinted, depth)
     return replace(integral, best=integral.best[back], beyond_ends=integral.beyond_ends[back])

@@ -28,6 +28,7 @@ _WINDOW = np.clip(np.arange(LAST + 1) - 2, 0, LAST - 4)[:, None] + np.arange(5)
 _POWERS = (NODES[_WINDOW] - NODES[:, None])[..., None] ** np.arange(3)
 _FIT = np.linalg.pinv(_POWERS)
 
+MOST_MAXIMA = 2  # in a panel; 17 unrelated samples have more, all but once in a thousand times
 SHARP = 2  # a peak is unresolved if the logarithm falls by more than this within two nodes
 PEAK_DEPTH = 25  # a Gaussian has fallen by this at seven standard deviations
 GOOD_FIT = 0.5  # a parabola that misses no sample by more than this can be trusted
@@ -58,12 +59,22 @@ def log_mean_and_error(samples: Floats) -> tuple[Floats, Floats]:
     return top + np.log(WEIGHTS @ heights[1:-1]), top + np.log(error)
 
 
-def sharp_peaks(samples: Floats, line: Indices) -> SharpPeaks:
+def rippled(samples: Floats, maxima: tuple[Indices, Indices]) -> Indices:
+    """The panels whose logarithm goes up and down faster than their nodes can follow.
+
+    So it does in a search for a period. Between such samples there could be a peak of any height.
+    """
+    (several,) = np.nonzero(np.bincount(maxima[1]) > MOST_MAXIMA)
+    own = samples[:, several]
+    return several[np.ptp(own, axis=0) > 0.1 + 1e-9 * abs(own[0])]  # and are not rounding errors
+
+
+def sharp_peaks(samples: Floats, maxima: tuple[Indices, Indices]) -> SharpPeaks:
     """Find them however low their samples are, since a narrow peak shows only its feet."""
-    node, panel = _local_maxima(samples, line)
-    before = np.where(node >= 2, samples[node - 2, panel], -np.inf)
-    after = np.where(node <= LAST - 2, samples[np.minimum(node + 2, LAST), panel], -np.inf)
-    sharp = samples[node, panel] - np.maximum(before, after) > SHARP
+    node, panel = maxima
+    steps = np.array([[[-1], [1]], [[-2], [2]]]) + node
+    beside = np.where((steps >= 0) & (steps <= LAST), samples[steps.clip(0, LAST), panel], -np.inf)
+    sharp = samples[node, panel] - beside.max(axis=1).min(axis=0) > SHARP
     node, panel = node[sharp], panel[sharp]
 
     # Fit level + slope × u − bend × u², where u is the distance from the highest node.
@@ -89,7 +100,7 @@ def sharp_peaks(samples: Floats, line: Indices) -> SharpPeaks:
     return SharpPeaks(panel, log_height, misfit, log_height + np.log(reach / 4), cuts)
 
 
-def _local_maxima(samples: Floats, line: Indices) -> tuple[Indices, Indices]:
+def local_maxima(samples: Floats, line: Indices) -> tuple[Indices, Indices]:
     """The node and the panel of each. At a panel's end, the next panel says if the rise goes on."""
     rises = samples[1:] > samples[:-1]
     joined = line[1:] == line[:-1]

@@ -1,13 +1,13 @@
 """The maxima of an explored function: sort its highest points into hills, and polish each top.
 
 The integral has already put points within a fraction of a standard deviation of every top that
-matters. So all that is left is a local step, and scipy's Nelder–Mead method takes it.
+matters. So all that is left is to close in on each.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize
 
 from lib.checks import Floats
 from lib.engine.function import in_words
@@ -18,6 +18,7 @@ MOST_HILLS = 16
 FEWEST_POINTS = 6  # from which to judge the shape of a hill
 SHORTFALL = 1  # how far below its top a hill's highest point may be, in the logarithm
 SAME_HEIGHT = 1e-3  # a difference in the logarithm that could not matter
+_OFFSETS = np.array([0, -1, 1, -2, 2, -3, 3, -4, 4])  # nearest first, to win any tie
 
 
 class Maximum(NamedTuple):
@@ -33,12 +34,12 @@ def highest_maximum(explored: Exploration, margin: float = 0) -> tuple[Maximum, 
     """The one highest maximum, and the others that come within `margin` of it."""
     best, *others = maxima(explored, margin + SAME_HEIGHT)
     # A flat top or a level ridge is one hill. It shows when a climb from elsewhere ends elsewhere.
-    near = explored.points[:, explored.values > best.height - 0.5]
-    far = np.hstack([near, best.at[:, None]])
-    again = _polish(explored, far[:, _distance(best, far).argmax()], best.axes)
-    for other in (*others, again):
+    rounding = 1e-9 + 2e-14 * abs(best.height)
+    level = best._replace(at=_furthest(explored, best, rounding))
+    again = _polish(explored, _furthest(explored, best, 0.5), best.axes)
+    for other in (*others, level, again):
         apart = _distance(best, other.at[:, None])[0] > 0.1
-        if apart and abs(best.height - other.height) < 1e-9 + 2e-14 * abs(best.height):
+        if apart and abs(best.height - other.height) < rounding:
             raise ValueError(
                 f"there is no single highest point: {in_words(best.at)} and {in_words(other.at)} "
                 "are equally good. The function has equal peaks, or is flat in some direction, "
@@ -94,6 +95,12 @@ def _distance(top: Maximum, points: Floats) -> Floats:
     return abs(np.linalg.solve(top.axes, points - top.at[:, None])).max(axis=0)
 
 
+def _furthest(explored: Exploration, top: Maximum, drop: float) -> Floats:
+    """Of the points that are less than `drop` below a top, the one furthest from it."""
+    points = np.hstack([explored.points[:, explored.values > top.height - drop], top.at[:, None]])
+    return points[:, _distance(top, points).argmax()]
+
+
 def _interior(explored: Exploration) -> tuple[Floats, Floats]:
     """The lowest and the highest point that lie strictly within the ranges."""
     low, high = explored.low[:, None], explored.high[:, None]
@@ -101,29 +108,45 @@ def _interior(explored: Exploration) -> tuple[Floats, Floats]:
 
 
 def _polish(explored: Exploration, start: Floats, axes: Floats) -> Maximum:
-    box = _interior(explored)
+    """The top of the hill, which lies within a few of its `axes` from `start`."""
+    low, high = _interior(explored)
 
-    def point(steps: Floats) -> Floats:
-        return (start + axes @ steps)[:, None].clip(*box)
+    def height_at(steps: Floats) -> Floats:
+        points = start[:, None] + axes @ steps
+        inside = np.all((low <= points) & (points <= high), axis=0)
+        return np.where(inside, explored.function(points.clip(low, high)), -np.inf)
 
-    def depth(steps: Floats) -> float:
-        return min(-explored.function(point(steps))[0], 1e300)
-
-    # A simplex can jam against a wall, so start afresh while that still gains anything.
-    height, size = -np.inf, len(start)
-    for attempt in range(8):
-        simplex = np.vstack([np.zeros(size), np.eye(size) * (-0.3) ** (attempt + 1)])
-        settings = {"initial_simplex": simplex, "xatol": 1e-13, "fatol": np.inf}
-        fit = optimize.minimize(depth, simplex[0], method="Nelder-Mead", options=settings)
-        start, gain, height = point(fit.x)[:, 0], -fit.fun - height, -fit.fun
-        if gain < 1e-12:
-            break
-
+    with np.errstate(invalid="ignore"):
+        steps, [height] = _bracket(height_at, np.empty((0, 1)), len(start))
+    start = (start[:, None] + axes @ steps).clip(low, high)[:, 0]
+    walled = explored.function(_neighbours(explored, start, axes)).min() == -np.inf
     at, reach = start.copy(), abs(axes).sum(axis=1)
     for end in (explored.low, explored.high):
         at = np.where(abs(at - end) <= 1e-6 * reach + 2 * np.spacing(abs(end)), end, at)
-    walled = explored.function(_neighbours(explored, start, axes)).min() == -np.inf
     return Maximum(at, float(height), axes, bool(walled or np.any(at != start)))
+
+
+def _bracket(
+    height_at: Callable[[Floats], Floats], outer: Floats, free: int
+) -> tuple[Floats, Floats]:
+    """For each column of `outer` coordinates, the best `free` ones to follow them, and the height.
+
+    Try nine values of the next coordinate, and then nine between the best one's neighbours, and so
+    on. Like the integral, this takes one coordinate at a time, so a wall or a ridge cannot stop it.
+    """
+    if not free:
+        return outer, height_at(outer)
+    each, centre, step = np.arange(outer.shape[1]), np.zeros((outer.shape[1], 1)), 1.0
+    while True:
+        trials = np.vstack(
+            [outer.repeat(_OFFSETS.size, axis=1), (centre + step * _OFFSETS).ravel()]
+        )
+        points, heights = _bracket(height_at, trials, free - 1)
+        rows = heights.reshape(each.size, -1)
+        best = each * _OFFSETS.size + rows.argmax(axis=1)
+        centre, step = trials[-1, best, None], step / 4
+        if step < 1e-13 or not np.any(np.ptp(rows, axis=1) > 1e-13 + 1e-15 * abs(heights[best])):
+            return points[:, best], heights[best]
 
 
 def _neighbours(explored: Exploration, point: Floats, axes: Floats) -> Floats:

@@ -29,9 +29,23 @@ class Scan:
         self._low, self._high = np.transpose([along[[0, -1]] for along in edges])[..., None]
         self._cell = (self._high - self._low) / count
         self._values = surface(np.ix_(*self._position(np.arange(count))))
+        self._maxima = self._position(_highest_local_maxima(self._values, above=-np.inf))
+        self._bumps = self._position(_highest_local_maxima(_bumpiness(self._values), above=0.3))
+        self._visited = np.full_like(self._values, -np.inf)
 
     def _position(self, index: NDArray) -> Floats:
         return self._low + self._cell * (index + 0.5)
+
+    def _index(self, positions: Floats) -> tuple[NDArray, ...]:
+        return tuple(
+            ((positions - self._low) / self._cell).astype(int).clip(0, len(self._values) - 1)
+        )
+
+    def note(self, positions: Sequence[Floats], values: Floats) -> None:
+        """Remember the highest value that the integral has met in each cell."""
+        if self._maxima.shape[1] + self._bumps.shape[1] > 1:  # else there is nothing to tell apart
+            high = values > values.max() - NEGLIGIBLE_DEPTH
+            np.maximum.at(self._visited, self._index(np.array(positions)[:, high]), values[high])
 
     def ripples(self) -> NDArray:
         """For each parameter, how many more peaks than one a typical line along it has."""
@@ -41,19 +55,20 @@ class Scan:
             counts.append(np.sum(rises[:-1] & ~rises[1:]) // rises[0].size)
         return np.maximum(np.array(counts) - 1, 0)
 
-    def other_peaks(self, best: Floats, height: float) -> Floats:
-        """The tops of the hills that matter, apart from the one with the `best` point."""
-        maxima = self._position(_highest_local_maxima(self._values, above=-np.inf))
-        bumps = self._position(_highest_local_maxima(_bumpiness(self._values), above=0.3))
-        starts = np.hstack([maxima[:, ~on_one_hill(self._surface, best, maxima)], bumps])
+    def missed_peaks(self, best: Floats, height: float) -> Floats:
+        """The tops that matter, and that the integral never reached, given its `best` point."""
+        elsewhere = ~on_one_hill(self._surface, best, self._maxima)
+        starts = np.hstack([self._maxima[:, elsewhere], self._bumps])
         if not starts.size:
             return starts
         box = self._low + 1e-9 * self._cell, self._high - 1e-9 * self._cell
         # The first step is short, so as not to leave the bump.
         tops, heights = climb(self._surface, starts, self._cell / 50, box, precision=0.05)
 
-        order = np.argsort(-heights)
-        tops, found = tops[:, order[heights[order] > height - NEGLIGIBLE_DEPTH]], [best]
+        missed = heights > np.maximum(
+            height - NEGLIGIBLE_DEPTH, self._visited[self._index(tops)] + 1
+        )
+        tops, found = tops[:, missed][:, np.argsort(-heights[missed])], [best]
         while (tops := tops[:, ~on_one_hill(self._surface, found[-1], tops)]).size:
             found.append(tops[:, 0])
         return np.transpose(found)[:, 1:]
