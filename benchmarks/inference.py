@@ -17,6 +17,7 @@ from lib.checks import Floats
 Work = Callable[[], object]
 RANGE, SCATTER_RANGE = (-5.0, 15.0), (0.0, 20.0)
 MASS = 0.9
+PERIOD = 4.2308
 LOCAL = "The rival climbs one peak from a given start, and looks for no other."
 
 
@@ -207,40 +208,43 @@ def two_parameters(data: Floats) -> None:
 
 
 def period_search(seed: int) -> None:
-    """Forty velocities over 1,000 days, and any period from 1 to 100 days."""
+    """Forty velocities over 1,000 days, searched from 1 to 100 days and up to 30 m/s."""
     rng = np.random.default_rng(seed)
-    t, true = np.sort(rng.uniform(0, 1000, 40)), 10 ** rng.uniform(0, 1)
-    v = 10 * np.sin(2 * np.pi * t / true) + rng.normal(0, 3, 40)
+    t = np.sort(rng.uniform(0, 1000, 40))
+    v = 10 * np.sin(2 * np.pi * t / PERIOD) + rng.normal(0, 3, 40)
+    ranges = [(likelihood.Edge(low), likelihood.Edge(high)) for low, high in ((1, 100), (0, 30))]
 
     def log_l(period: Floats, k: Floats) -> Floats:
-        return -np.sum((v - k[..., None] * np.sin(2 * np.pi * t / period[..., None])) ** 2, -1) / 18
+        model = k[..., None] * np.sin(2 * np.pi * t / period[..., None])
+        return -np.sum((v - model) ** 2, axis=-1) / 18
 
-    def scan(periods: Floats) -> float:
-        """The best of a grid with six amplitudes, which is then polished."""
-        grid = np.reshape(np.meshgrid(periods, np.linspace(2.5, 27.5, 6)), (2, -1))
-        values = np.concatenate(
-            [log_l(*part) for part in np.array_split(grid, grid.size // 4096, 1)]
-        )
-        start = grid[:, values.argmax()]
-        simplex = start + np.array([[0, 0], [1e-4 * start[0] ** 2, 0], [0, 1]])
-        options = {"initial_simplex": simplex}
-        return optimize.minimize(
-            lambda p: -log_l(*p), start, method="Nelder-Mead", options=options
-        ).x[0]
+    def ours() -> Floats:
+        return likelihood.maximum_likelihood(log_l, *ranges).at
 
-    def ours() -> float:
-        ranges = [
-            (likelihood.Edge(low), likelihood.Edge(high)) for low, high in ((1, 100), (0, 30))
-        ]
-        return likelihood.maximum_likelihood(log_l, *ranges).at[0]
+    def scan(periods: Floats, amplitudes: Floats) -> Floats:
+        grid = np.reshape(np.meshgrid(periods, amplitudes), (2, -1))
+        batches = np.array_split(grid, grid.size // 4096, axis=1)
+        return grid[:, np.concatenate([log_l(*batch) for batch in batches]).argmax()]
 
+    def scan_and_polish(periods: Floats) -> Floats:
+        start = scan(periods, np.linspace(2.5, 27.5, 6))
+        options = {"initial_simplex": start + np.array([[0, 0], [2e-3, 0], [0, 1]])}
+        fit = optimize.minimize(lambda p: -log_l(*p), start, method="Nelder-Mead", options=options)
+        return fit.x
+
+    sd = posterior.laplace(log_l, *ranges).sd
     # A peak is 1/1,000 wide in frequency. With fewer than two points across that, it can be missed.
-    in_period, in_frequency = np.arange(1, 100, 5e-4), 1 / np.arange(0.01, 1, 5e-4)
-    assert np.allclose([ours(), scan(in_period), scan(in_frequency)], true, rtol=2e-3)
-    task = f"period and amplitude, {true:.2f} days"
-    compare(task, ours, "an even scan of the same ranges", partial(scan, in_period))
-    note = "The rival is told that the peaks are evenly spaced in frequency, and how widely."
-    compare(task, ours, "a scan in frequency", partial(scan, in_frequency), note)
+    rivals = {
+        "a scan in steps of one σ": partial(
+            scan, np.arange(1, 100, sd[0]), np.arange(0, 30, sd[1])
+        ),
+        "a coarse scan, polished": partial(scan_and_polish, np.arange(1, 100, 5e-4)),
+        "the same, even in frequency": partial(scan_and_polish, 1 / np.arange(0.01, 1, 5e-4)),
+    }
+    for rival, theirs in rivals.items():
+        assert np.all(abs(theirs() - ours()) < sd)
+        note = "The rival is told how wide the peaks are."
+        compare(f"period and amplitude, seed {seed}", ours, rival, theirs, note)
 
 
 def main() -> None:

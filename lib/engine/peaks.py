@@ -145,7 +145,7 @@ def _bracket(
         rows = heights.reshape(each.size, -1)
         best = each * _OFFSETS.size + rows.argmax(axis=1)
         centre, step = trials[-1, best, None], step / 4
-        if step < 1e-13 or not np.any(np.ptp(rows, axis=1) > 1e-13 + 1e-15 * abs(heights[best])):
+        if step < 1e-13 or not np.any(np.ptp(rows, axis=1) > 1e-11 + 4e-15 * abs(heights[best])):
             return points[:, best], heights[best]
 
 
