@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
@@ -18,7 +19,7 @@ __all__ = ["ConvergenceError", "box_log_evidence", "log_evidence"]
 
 FIRST_SCORE = 7.0  # the first pass leaves out 1e-12 of the prior on each side
 LAST_SCORE = 35.0  # a little beyond this, the prior's tail probability underflows
-MOST_WIDENINGS = 14  # each about triples the range
+MOST_WIDENINGS = 14  # each triples a range, or adds FIRST_SCORE to a normal score
 
 
 def log_evidence(
@@ -184,8 +185,9 @@ def _integrate_into_tails(
     ]
     for _ in range(MOST_WIDENINGS):
         integral, spans = engine.integrate(likelihood, axes), [axis.span for axis in axes]
-        for i, end in np.argwhere(integral.beyond_ends > np.log(1e-9)):
-            axes[i] = coordinates[i].widened(axes[i], -end, len(edges[i]) - 1)
+        for i, side in product(range(len(axes)), (0, -1)):
+            if integral.beyond_ends[i, side] > np.log(1e-9):
+                axes[i] = coordinates[i].widened(axes[i], side, len(edges[i]) - 1)
         if spans == [axis.span for axis in axes]:
             return integral
     raise ConvergenceError("the evidence did not converge: it keeps growing in a prior's tail")

@@ -73,9 +73,9 @@ def resolved_grid(explored: Exploration) -> Grid:
 def _first_edges(explored: Exploration, axis: int) -> Floats:
     count = FIRST_CELLS[len(explored.ranges)]
     even = np.linspace(*explored.ranges[axis], count + 1)
-    wanted = explored.values > explored.values.max() - 15 if len(explored.ranges) > 1 else ...
-    placed = np.unique(explored.points[axis][wanted])
-    if len(explored.ranges) > 1:
+    placed = np.unique(explored.points[axis])
+    if len(explored.ranges) > 1:  # too many, so take some of those within about 5σ of the top
+        placed = np.unique(explored.points[axis, explored.values > explored.values.max() - 15])
         placed = placed[np.linspace(0, placed.size - 1, count).astype(int)]
     # Where the points are no closer than the even cells, those will do alone.
     crowded = np.diff(placed, prepend=-np.inf) < (even[1] - even[0]) / 2

@@ -1,8 +1,12 @@
 """Adaptive integration along many parallel lines at once, each with its own panels.
 
-A panel is cut for one of three reasons: its logarithm has ripples that its nodes cannot follow; it
-holds a sharp peak that may be high enough to matter; or its error is too large a share of its line's
-integral. A line is done when none of its panels has any of them.
+A panel is cut for the first of these reasons that it has:
+
+1. Its logarithm has ripples that its nodes cannot follow.
+2. It holds a sharp peak that may be high enough to matter.
+3. Its error is too large a share of its line's integral, and is above the cut-off.
+
+A line is done when no panel has one, or when those that do are as narrow as floats allow.
 """
 
 from collections.abc import Callable
@@ -15,6 +19,8 @@ from lib.checks import Floats
 from lib.engine.panels import (
     NODES,
     Indices,
+    Mask,
+    SharpPeaks,
     cuts_for_accuracy,
     local_maxima,
     log_mean_and_error,
@@ -23,6 +29,7 @@ from lib.engine.panels import (
 )
 
 TOLERANCE = 1e-7  # for the error of one panel, as a fraction of its line's integral
+PEAK_MARGIN = 15  # peaks are followed this far under the cut-off, lest one near it be left rough
 
 # Given lines and positions along them, which broadcast, returns ln of the integrand there.
 Integrand = Callable[[Indices, Floats], Floats]
@@ -30,19 +37,23 @@ Integrand = Callable[[Indices, Floats], Floats]
 
 @dataclass
 class Tally:
-    """What all the lines along one parameter have met so far. Each number is a logarithm.
+    """What all the lines along one parameter have met so far, as logarithms.
 
-    The floor lies `depth` below the greatest height, and nothing under it is worth refining.
+    The cut-off lies `depth` below the greatest height, and errors under it are left alone.
     A peak may be higher than its parabola by `caution` times the parabola's misfit.
     """
 
     depth: float
     caution: float
-    height: float = -np.inf  # the greatest
+    height: float = -np.inf  # the greatest that was sampled, or that a parabola makes sure of
     integral: float = -np.inf  # the greatest along any one line
     end_heights: Floats = field(default_factory=lambda: np.full(2, -np.inf))
     uncuttable_error: float = -np.inf  # the greatest, in a panel as narrow as floats allow
     jump_height: float = -np.inf  # the greatest at a jump or a kink
+
+    @property
+    def cut_off(self) -> float:
+        return self.height - self.depth
 
 
 class Panels(NamedTuple):
@@ -54,6 +65,10 @@ class Panels(NamedTuple):
     samples: Floats
     log_mean: Floats
     log_error: Floats
+
+    @property
+    def log_width(self) -> Floats:
+        return np.log(self.high - self.low)
 
 
 def integrate_lines(integrand: Integrand, count: int, edges: Floats, tally: Tally) -> Floats:
@@ -91,45 +106,55 @@ def _sample(
 
 
 def _review(panels: Panels, tally: Tally) -> tuple[Floats, Indices, Floats]:
-    """Return ln of the integral along each panel's line, and the cuts that are still needed."""
-    maxima, tops = local_maxima(panels.samples, panels.line), panels.samples.max(axis=0)
+    """Return ln of the integral along each panel's line, and the panel and place of each cut."""
+    maxima = local_maxima(panels.samples, panels.line)
     peaks = sharp_peaks(panels.samples, maxima)
-    doubt = tally.caution * peaks.misfit
-    tally.height = max(tops.max(), np.max(peaks.log_height - doubt, initial=tally.height))
-    floor = tally.height - tally.depth
-
-    # A peak that is surely far under the floor keeps its parabola's rough integral. That is enough
-    # to show an outer line which way is uphill.
-    matters = peaks.log_height + doubt >= floor - 15
+    matters = _peaks_that_matter(panels, peaks, tally)
+    # Any other peak keeps its parabola's rough integral, which shows an outer line the way uphill.
     log_mean = panels.log_mean.copy()
     log_mean[peaks.panel[~matters]] = peaks.log_mean[~matters]
-    width = panels.high - panels.low
-    log_width = np.log(width)
-    totals = _over_line(np.logaddexp, log_mean + log_width, panels.line)
+    totals = _over_line(np.logaddexp, log_mean + panels.log_width, panels.line)
 
+    can_cut = panels.high - panels.low > 3e-14 * np.maximum(-panels.low, panels.high) + 1e-200
+    has_ripples = rippled(panels.samples, maxima) & can_cut
+    followed = matters & (can_cut & ~has_ripples)[peaks.panel]
+    has_peak = np.bincount(peaks.panel[followed], minlength=len(totals)) > 0
+    inaccurate = _inaccurate(panels, totals, can_cut, tally) & ~has_ripples & ~has_peak
+    _note_jumps(panels, totals, inaccurate & ~np.isin(panels.line, panels.line[has_peak]), tally)
+
+    reasons = [  # the panels, and a row of fractions for each cut in them
+        (np.flatnonzero(has_ripples), np.outer([1 / 3, 2 / 3], np.ones(has_ripples.sum()))),
+        (peaks.panel[followed], peaks.cuts[:, followed]),
+        (np.flatnonzero(inaccurate), cuts_for_accuracy(panels.samples[:, inaccurate])),
+    ]
+    cut_panel = np.concatenate([panel for panel, cuts in reasons for _ in cuts])
+    return totals, cut_panel, np.concatenate([cuts.ravel() for _, cuts in reasons])
+
+
+def _peaks_that_matter(panels: Panels, peaks: SharpPeaks, tally: Tally) -> Mask:
+    """Those that could reach the cut-off, which first rises with the highest that is certain."""
+    doubt = tally.caution * peaks.misfit
+    tally.height = max(panels.samples.max(), np.max(peaks.log_height - doubt, initial=tally.height))
+    return peaks.log_height + doubt >= tally.cut_off - PEAK_MARGIN
+
+
+def _inaccurate(panels: Panels, totals: Floats, can_cut: Mask, tally: Tally) -> Mask:
+    """The panels to cut for their errors. Of those too narrow to cut, the worst is noted."""
     # A huge logarithm has too few decimal places for the usual tolerance.
     allowed = totals + np.log(TOLERANCE + 1e-15 * abs(totals))
-    errors = panels.log_error + log_width
-    inaccurate = (errors > allowed) & (panels.log_error > floor)
-    can_cut = width > 3e-14 * np.maximum(abs(panels.low), abs(panels.high)) + 1e-200
-    tally.uncuttable_error = errors.max(where=inaccurate & ~can_cut, initial=tally.uncuttable_error)
-    ripples = rippled(panels.samples, maxima)
-    ripples = ripples[can_cut[ripples]]
-    can_cut[ripples] = False  # they are cut in three, and that is all for now
-    followed = matters & can_cut[peaks.panel]
+    errors = panels.log_error + panels.log_width
+    too_large = (errors > allowed) & (panels.log_error > tally.cut_off)
+    tally.uncuttable_error = errors.max(where=too_large & ~can_cut, initial=tally.uncuttable_error)
+    return too_large & can_cut
 
-    # Once a line's peaks are resolved, only a jump or a kink needs panels far narrower than they.
-    log_peak_width = totals - _over_line(np.maximum, tops, panels.line)
-    jumps = inaccurate & can_cut & (log_width < log_peak_width + np.log(0.02))
-    jumps &= ~np.isin(panels.line, panels.line[peaks.panel[followed]])
-    tally.jump_height = tops.max(where=jumps, initial=tally.jump_height)
 
-    inaccurate[peaks.panel[followed]] = False  # those have their cuts already
-    refined = np.flatnonzero(inaccurate & can_cut)
-    cut_panel = np.concatenate([peaks.panel[followed]] * 3 + [refined] * 2 + [ripples] * 2)
-    for_accuracy = cuts_for_accuracy(panels.samples[:, refined])
-    thirds = np.repeat([1 / 3, 2 / 3], ripples.size)
-    return totals, cut_panel, np.concatenate([*peaks.cuts[:, followed], *for_accuracy, thirds])
+def _note_jumps(panels: Panels, totals: Floats, inaccurate: Mask, tally: Tally) -> None:
+    """Once a line's peaks are resolved, only a jump or a kink needs far narrower panels."""
+    if inaccurate.any():
+        tops = panels.samples.max(axis=0)
+        log_peak_width = totals - _over_line(np.maximum, tops, panels.line)
+        jumps = inaccurate & (panels.log_width < log_peak_width + np.log(1 / 50))
+        tally.jump_height = tops.max(where=jumps, initial=tally.jump_height)
 
 
 def _over_line(combine: np.ufunc, values: Floats, line: Indices) -> Floats:

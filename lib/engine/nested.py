@@ -6,7 +6,7 @@ the parameter before. Each line finds its own peaks, so a tilted or curved ridge
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from lib.engine.panels import NODES, Indices
 from lib.engine.scan import Scan
 
 FIRST_PANELS = {1: (256,), 2: (6, 1), 3: (1, 1, 1)}  # along each parameter
-DEPTH = 50.0  # how far below the highest point the floor starts, in the logarithm
+DEPTH = 50.0  # how far below the highest point the cut-off starts, in the logarithm
 POINTS_IN_MEMORY = 2**17  # of the first panels of the lines that are worked on together
 
 
@@ -41,14 +41,14 @@ class Axis:
         return float(self.edges[-1] - self.edges[0])
 
     def with_hints(self, hints: Floats) -> Self:
-        """Cut at each hint. A panel's ends are sampled, so every line then passes through them."""
+        """Cut at each hint. A panel's ends are sampled, so the hint itself then will be."""
         return replace(
             self, edges=np.union1d(self.edges, hints), hints=np.append(self.hints, hints)
         )
 
     def finer(self) -> Self:
         """Start with three times as many panels, and crowd more of them around each hint."""
-        # None of the old points is used again, so two passes seldom miss the very same thing.
+        # The old edges are dropped, so that two passes seldom miss the very same thing.
         staggered = self.edges[:-1] + np.outer([0.15, 0.48, 0.82], np.diff(self.edges))
         offsets = self.span * np.array([-2e-2, -5e-3, -2e-4, 0, 2e-4, 5e-3, 2e-2])
         ends = self.edges[[0, -1]]
@@ -60,9 +60,10 @@ def first_edges(ranges: Sequence[tuple[float, float]], points: int = 0) -> list[
     """Equal panels for each range: the usual number, or enough to hold `points` samples."""
     counts = np.maximum(FIRST_PANELS[len(ranges)], -(-points // len(NODES)))
     edges = [np.linspace(*ends, n + 1) for ends, n in zip(ranges, counts, strict=True)]
-    if len(ranges) == 1 and 0 <= edges[0][0] < edges[0][1] / 10:
-        # A positive parameter may have a peak many decades below the width of a panel.
-        edges[0] = np.append(edges[0], edges[0][0] + edges[0][1] * 0.03 ** np.arange(1, 14))
+    low, first_panel = edges[0][0], edges[0][1] - edges[0][0]
+    if len(ranges) == 1 and 0 <= low < first_panel / 10:
+        # A positive parameter may peak far below the first panel's width, so add 20 decades.
+        edges[0] = np.append(edges[0], low + first_panel * np.logspace(-20, -1.5, 13))
     return [np.unique(along) for along in edges]
 
 
@@ -78,6 +79,18 @@ class Integral:
     best: Floats
     uncuttable_error: float
     beyond_ends: Floats
+
+
+class _Points(NamedTuple):
+    """Points in the parameters that have been fixed so far. All the arrays broadcast."""
+
+    log_weight: Floats
+    positions: tuple[Floats, ...] = ()
+    parameters: tuple[Floats, ...] = ()
+
+    def map(self, change: Callable[[Floats], Floats]) -> "_Points":
+        positions, parameters = (tuple(map(change, arrays)) for arrays in self[1:])
+        return _Points(change(self.log_weight), positions, parameters)
 
 
 class _Integrand:
@@ -97,21 +110,25 @@ class _Integrand:
         self.axes = [axes[i] for i in order]
         self.height, self.best = -np.inf, np.zeros(len(axes))
 
-    def weighted(self, positions: Floats, parameters: Floats, log_weight: Floats) -> Floats:
+    def weighted(self, points: _Points) -> Floats:
         """The values at points that have been transformed already."""
-        values = self._function(parameters[self._back]) + log_weight
+        values = self._function_at(points.parameters) + points.log_weight
+        positions = np.broadcast_arrays(*points.positions)
         if self._scan:
             self._scan.note([positions[i] for i in self._back], values)
-        if values[top := values.argmax()] > self.height:
-            self.height, self.best = values[top], positions[:, top].copy()
+        if values.flat[top := values.argmax()] > self.height:
+            self.height, self.best = values.flat[top], np.array([x.flat[top] for x in positions])
         return values
 
     def at(self, positions: Sequence[Floats]) -> Floats:
         """The values at one array of positions for each parameter. They broadcast."""
         pairs = [axis.transform(x) for axis, x in zip(self.axes, positions, strict=True)]
-        points = np.array(np.broadcast_arrays(*(pairs[i][0] for i in self._back)))
-        values = self._function(points.reshape(len(points), -1)).reshape(points.shape[1:])
-        return values + sum(log_weight for _, log_weight in pairs)
+        parameters, log_weights = zip(*pairs, strict=True)
+        return self._function_at(parameters) + sum(log_weights)
+
+    def _function_at(self, parameters: Sequence[Floats]) -> Floats:
+        points = np.array(np.broadcast_arrays(*(parameters[i] for i in self._back)))
+        return self._function(points.reshape(len(points), -1)).reshape(points.shape[1:])
 
 
 def integrate(
@@ -136,22 +153,25 @@ def integrate(
 
 def _converged(integrand: _Integrand, axes: list[Axis], depth: float) -> Integral:
     """The result of the first pass that leaves no reason for another, or the budget's error."""
-    in_doubt = any(axis.hints.size for axis in axes[1:])  # lines can pass just beside a hint
+    # A hint fixes one point. The inner lines near it may still pass just beside its peak.
+    in_doubt = any(axis.hints.size for axis in axes[1:])
     previous = -np.inf
     while True:
-        # Inner lines are more cautious, or their rough integrals would pass for peaks outside.
+        # The top of a heavy-tailed peak can be tens of misfits above its parabola. Inner lines are
+        # more cautious still, or their rough integrals would pass for peaks one level out.
         tallies = [Tally(depth, caution=50 * 5**level) for level in range(len(axes))]
-        log_value = float(_marginal(integrand, axes, tallies, np.zeros((1, 1)))[0])
+        log_value = float(_marginal(integrand, axes, tallies, _Points(np.zeros(1)))[0])
         log_spans = np.log([axis.span for axis in axes])
-        heights = np.array([tally.height for tally in tallies])
-        under_the_floor = np.max(np.cumsum(log_spans) + heights) - depth - log_value  # at the most
-        # A jump in an inner integral may be real, or may mean that some lines missed something.
+        # The share of the integral that could lie under the cut-off, if it filled all the ranges.
+        neglected = max(np.cumsum(log_spans) + [tally.cut_off for tally in tallies]) - log_value
+        # If some inner lines missed a feature that their neighbours found, the line one level out
+        # sees a jump. So one that is high enough to matter at 1e-6 calls for finer inner lines.
         in_doubt |= any(tally.jump_height > tally.height - 12 for tally in tallies[:-1])
 
         if log_value == -np.inf:
             axes = [axis.finer() for axis in axes]
-        elif under_the_floor > np.log(TOLERANCE) and depth < 1e4:
-            depth += under_the_floor + 20
+        elif neglected > np.log(TOLERANCE) + 1e-15 * abs(log_value):
+            depth += neglected - np.log(TOLERANCE / 100)
         elif in_doubt and abs(log_value - previous) > 3 * TOLERANCE + 1e-15 * abs(log_value):
             axes, previous = [axes[0], *(axis.finer() for axis in axes[1:])], log_value
         else:
@@ -164,25 +184,28 @@ def _converged(integrand: _Integrand, axes: list[Axis], depth: float) -> Integra
 
 
 def _marginal(
-    integrand: _Integrand, axes: list[Axis], tallies: list[Tally], outer: Floats
+    integrand: _Integrand, axes: list[Axis], tallies: list[Tally], outer: _Points
 ) -> Floats:
-    """ln of the integral over `axes`, for each column of `outer`.
-
-    A column holds ln of the outer parameters' weight, and then the position and value of each.
-    """
+    """ln of the integral over the remaining `axes`, at each of the `outer` points."""
     if not axes:
-        return integrand.weighted(outer[1::2], outer[2::2], outer[0])
+        return integrand.weighted(outer)
+    shape = np.broadcast_shapes(outer.log_weight.shape, *(x.shape for x in outer.positions))
+    starts = outer.map(lambda x: np.broadcast_to(x, shape).ravel())
 
-    def along_lines(group: Floats) -> Floats:
+    def along_lines(lines: Indices) -> Floats:
         def log_integrand(line: Indices, position: Floats) -> Floats:
-            columns = np.empty((len(group) + 2, *np.broadcast_shapes(line.shape, position.shape)))
-            columns[:-2], columns[-2] = group[:, None, line], position
-            columns[-1], log_weight = axes[0].transform(position)
-            columns[0] += log_weight
-            return _marginal(integrand, axes[1:], tallies[1:], columns.reshape(len(columns), -1))
+            fixed = starts.map(lambda x: x[lines[line]])
+            parameter, log_weight = axes[0].transform(position)
+            points = _Points(
+                fixed.log_weight + log_weight,
+                (*fixed.positions, position),
+                (*fixed.parameters, parameter),
+            )
+            return _marginal(integrand, axes[1:], tallies[1:], points)
 
-        return integrate_lines(log_integrand, group.shape[1], axes[0].edges, tallies[0])
+        return integrate_lines(log_integrand, lines.size, axes[0].edges, tallies[0])
 
-    size = max(1, POINTS_IN_MEMORY // (len(axes[0].edges) * len(NODES)))
-    starts = range(0, outer.shape[1], size)
-    return np.concatenate([along_lines(outer[:, start : start + size]) for start in starts])
+    every_line = np.arange(starts.log_weight.size)
+    together = max(1, POINTS_IN_MEMORY // (len(axes[0].edges) * len(NODES)))
+    groups = np.split(every_line, every_line[together::together])
+    return np.concatenate([along_lines(lines) for lines in groups]).reshape(shape)

@@ -13,6 +13,7 @@ from scipy import special
 from lib.checks import Floats
 
 Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 ORDER = 15
 _INNER_NODES, WEIGHTS = special.roots_sh_legendre(ORDER)
@@ -29,8 +30,8 @@ _POWERS = (NODES[_WINDOW] - NODES[:, None])[..., None] ** np.arange(3)
 _FIT = np.linalg.pinv(_POWERS)
 
 MOST_MAXIMA = 2  # in a panel; 17 unrelated samples have more, all but once in a thousand times
-SHARP = 2  # a peak is unresolved if the logarithm falls by more than this within two nodes
-PEAK_DEPTH = 25  # a Gaussian has fallen by this at seven standard deviations
+SHARP = 2  # a peak is sharp if the logarithm falls this much on both sides, within two nodes
+SEVEN_SIGMA = 25  # how far the logarithm of a Gaussian has fallen there
 GOOD_FIT = 0.5  # a parabola that misses no sample by more than this can be trusted
 
 
@@ -45,36 +46,47 @@ class SharpPeaks(NamedTuple):
 
 
 def log_mean_and_error(samples: Floats) -> tuple[Floats, Floats]:
-    """ln of the integrand's mean over each panel, and ln of the error in that mean."""
+    """ln of the integrand's mean over each panel, and ln of the error in that mean.
+
+    The error is an estimate and not a bound. The tests hold the results to closed forms.
+    """
     top = samples.max(axis=0)
     below_top = np.fmax(samples - top, -100)
     heights = np.exp(below_top)
     # The ends play no part in the mean. They test it: a jump, a kink or a missed peak anywhere in
     # the panel spoils the inner samples' prediction of them.
     misfit = abs(_END_MISFIT @ heights).sum(axis=0)
-    # So does a smooth peak, but there Gauss's rule has twice the digits of that prediction.
-    # The eighth root tells them apart: it broadens a smooth peak, and keeps a jump or a kink.
+    # So does a smooth peak. But there the error is about misfit², since Gauss's rule is exact for
+    # polynomials of twice the degree of the prediction. To tell the cases apart, try again on the
+    # eighth root: that makes a peak broad and easy to predict, and leaves an eighth of any jump.
     roughness = 8 * abs(_END_MISFIT @ np.exp(below_top / 8)).sum(axis=0)
-    error = np.minimum(misfit, roughness + misfit**2) / 10
+    error = np.minimum(misfit, roughness + misfit**2) / 10  # a fault spoils about one gap in ten
     return top + np.log(WEIGHTS @ heights[1:-1]), top + np.log(error)
 
 
-def rippled(samples: Floats, maxima: tuple[Indices, Indices]) -> Indices:
+def rippled(samples: Floats, maxima: tuple[Indices, Indices]) -> Mask:
     """The panels whose logarithm goes up and down faster than their nodes can follow.
 
     So it does in a search for a period. Between such samples there could be a peak of any height.
     """
-    (several,) = np.nonzero(np.bincount(maxima[1]) > MOST_MAXIMA)
-    own = samples[:, several]
-    return several[np.ptp(own, axis=0) > 0.1 + 1e-9 * abs(own[0])]  # and are not rounding errors
+    many = np.bincount(maxima[1], minlength=samples.shape[1]) > MOST_MAXIMA
+    own = samples[:, many]
+    many[many] = np.ptp(own, axis=0) > 0.1 + 1e-9 * abs(own[0])  # and they are not rounding errors
+    return many
 
 
 def sharp_peaks(samples: Floats, maxima: tuple[Indices, Indices]) -> SharpPeaks:
     """Find them however low their samples are, since a narrow peak shows only its feet."""
     node, panel = maxima
-    steps = np.array([[[-1], [1]], [[-2], [2]]]) + node
-    beside = np.where((steps >= 0) & (steps <= LAST), samples[steps.clip(0, LAST), panel], -np.inf)
-    sharp = samples[node, panel] - beside.max(axis=1).min(axis=0) > SHARP
+
+    def fall(distance: int) -> Floats:
+        """To the higher of the two nodes that are this far away, if they are in the panel."""
+        sides = np.array([node - distance, node + distance])
+        inside = (sides >= 0) & (sides <= LAST)
+        heights = np.where(inside, samples[sides.clip(0, LAST), panel], -np.inf)
+        return samples[node, panel] - heights.max(axis=0)
+
+    sharp = np.maximum(fall(1), fall(2)) > SHARP
     node, panel = node[sharp], panel[sharp]
 
     # Fit level + slope × u − bend × u², where u is the distance from the highest node.
@@ -88,16 +100,17 @@ def sharp_peaks(samples: Floats, maxima: tuple[Indices, Indices]) -> SharpPeaks:
     centre = np.clip(NODES[node] + slope / (2 * bend), left, right)
     u = centre - NODES[node]
     log_height = top + level + u * (slope - bend * u)
-    # How far from there the parabola has fallen by PEAK_DEPTH. At a panel's end it still slopes.
+    # How far from there the parabola has fallen by SEVEN_SIGMA. At a panel's end it still slopes.
     steepness = abs(slope - 2 * bend * u)
-    reach = 2 * PEAK_DEPTH / (steepness + np.sqrt(steepness**2 + 4 * PEAK_DEPTH * bend))
+    reach = 2 * SEVEN_SIGMA / (steepness + np.sqrt(steepness**2 + 4 * SEVEN_SIGMA * bend))
     reach = np.minimum(reach, 0.5)
 
     # Go straight to a peak that is a parabola. Close in on any other, between its neighbours.
     start = np.where(centre > 1.1 * reach, centre - reach, 0)  # a short tail needs no panel
     end = np.where(1 - centre > 1.1 * reach, centre + reach, 1)
-    cuts = np.where(misfit < GOOD_FIT, [start, centre, end], [left, left, right])
-    return SharpPeaks(panel, log_height, misfit, log_height + np.log(reach / 4), cuts)
+    cuts = np.where(misfit < GOOD_FIT, [start, centre, end], [left, left, right])  # one is spare
+    width = reach / 4  # between that of a whole Gaussian, reach / 2.8, and that of half of one
+    return SharpPeaks(panel, log_height, misfit, log_height + np.log(width), cuts)
 
 
 def local_maxima(samples: Floats, line: Indices) -> tuple[Indices, Indices]:

@@ -1,6 +1,6 @@
 """A second look for peaks, over an even grid in two or three parameters at once.
 
-Lines can go past a peak that stands on a flat floor. And integrating over one parameter can bury
+Lines can go past a peak on a flat background. And integrating over one parameter can bury
 a narrow peak under the wing of a broad one. Either still raises the nearest point of a fine grid.
 """
 
@@ -45,7 +45,9 @@ class Scan:
         """Remember the highest value that the integral has met in each cell."""
         if self._maxima.shape[1] + self._bumps.shape[1] > 1:  # else there is nothing to tell apart
             high = values > values.max() - NEGLIGIBLE_DEPTH
-            np.maximum.at(self._visited, self._index(np.array(positions)[:, high]), values[high])
+            np.maximum.at(
+                self._visited, self._index(np.array([x[high] for x in positions])), values[high]
+            )
 
     def ripples(self) -> NDArray:
         """For each parameter, how many more peaks than one a typical line along it has."""
@@ -79,9 +81,10 @@ def on_one_hill(surface: Surface, top: Floats, points: Floats) -> NDArray[np.boo
     # Irrational fractions, so that no periodic function can keep step with them.
     fractions = np.sqrt([0, 1e-5, 3e-4, 0.02, 0.15, 0.5, 1])[:, None]
     way = surface(list((1 - fractions) * points[:, None] + fractions * top[:, None, None]))
-    lower = way[0] - 1e-9 - 1e-12 * abs(way[0])
+    start, end = way[0], way[-1]
+    no_valley = way.min(axis=0) >= np.minimum(start - 1e-9 - 1e-12 * abs(start), end)
     # A top that is a little lower than the point is still the same one, just less well found.
-    return way.min(axis=0) >= np.where(way[-1] > way[0] - 1, np.minimum(lower, way[-1]), np.inf)
+    return no_valley & (end > start - 1)
 
 
 def _bumpiness(values: Floats) -> Floats:
@@ -98,7 +101,7 @@ def _bumpiness(values: Floats) -> Floats:
 
 
 def _highest_local_maxima(values: Floats, above: float) -> NDArray:
-    """Their indices, a column for each. A flat floor has none."""
+    """Their indices, a column for each. A flat background has none."""
     if not values.max() > above:
         return np.empty((values.ndim, 0))
     is_top = (values == ndimage.maximum_filter(values, 3, mode="nearest")) & (values > above)
