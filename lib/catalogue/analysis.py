@@ -14,12 +14,12 @@ from lib import checks
 from lib.checks import Floats
 from lib.data import numeric_column, read_table
 from lib.numerics import Progress
-from lib.parallax import Distances, distances, in_unit
+from lib.parallax import Distances, distances
 from lib.selection import CutBias, NoiseModel, cut_bias
-from lib.selection.edges import refuse_unstated_cut
+from lib.selection.guards import refuse_sharp_edge, refuse_wrong_length
+from lib.selection.stars import Sample, is_placeholder
 
 AS_QUOTED = NoiseModel(offset=0, scale=1, floor=0)
-PLACEHOLDER = 50  # mag; catalogues write 99 or −99 for a magnitude that they lack
 LONG_TABLE = 50_000  # rows; shorter tables take a second or so, and show no progress
 
 
@@ -71,7 +71,7 @@ def analyse(
     `abs_mag = magnitude − 5 log10(r_median / 10)`. A name that is taken gets a number added. No
     row is dropped: its results are masked if a value is missing or infinite, if the error is not
     positive, or if the parallax is over five errors below zero. A magnitude beyond ±50 is
-    taken to be missing.
+    taken to be missing. It is an error if the parallaxes contradict a `length` that matters.
 
     >>> from lib.data import example_stars_path
     >>> stars = analyse(example_stars_path(), length=100, min_parallax=5)
@@ -104,28 +104,29 @@ def analyse(
         raise ValueError(f"No row has both a possible {parallax!r} and a positive {error!r}.")
     measured, quoted = np.where(usable, measured, np.nan), np.where(usable, quoted, np.nan)
     cut = np.maximum(lowest, snr * quoted)
-    kept = (cut <= measured) & (measured <= highest)
+    kept = (cut <= measured) & (measured <= highest) & (cut < highest)
     calibrated, sigma = measured - offset, np.hypot(scale * quoted, floor)
 
-    with _progress("Distances", len(table)) as progress:
+    stars = Sample.cut_at(calibrated, sigma, cut - offset, highest - offset).rows(kept)
+    if kept.any():
+        refuse_wrong_length(stars, length)
+    with _progress(len(table)) as progress:
         distance = distances(calibrated, sigma, length, progress)
     bias, no_bias = None, ""
-    with _progress("Bias", len(table)) as progress:
-        low = None if min_parallax is None and min_snr is None else cut[kept] - offset
+    try:
+        # Any cut was made on the file's values, so that is where its edge is sharp.
+        refuse_sharp_edge(Sample.cut_at(measured, quoted, cut, highest).rows(kept), stars.error)
+        low = None if min_parallax is None and min_snr is None else stars.low
         high = None if max_parallax is None else highest - offset
-        try:
-            # Any cut was made on the file's values, so that is where its edge is sharp.
-            refuse_unstated_cut(measured[kept], quoted[kept], cut[kept], highest, sigma[kept])
-            stars = calibrated[kept], sigma[kept]
-            bias = cut_bias(*stars, min_parallax=low, max_parallax=high, progress=progress)
-        except ValueError as refusal:  # the distances do not depend on the cut, so they stand
-            no_bias = str(refusal)
+        bias = cut_bias(stars.parallax, stars.error, min_parallax=low, max_parallax=high)
+    except ValueError as refusal:  # the stars' distances do not depend on the cut, so they stand
+        no_bias = str(refusal)
 
     for name in "median", "low", "high":
         _append(table, f"r_{name}", getattr(distance, name), "pc")
     absolute = None
     if apparent is not None:
-        apparent = np.where(np.abs(apparent) < PLACEHOLDER, apparent, np.nan)
+        apparent = np.where(is_placeholder(apparent), np.nan, apparent)
         absolute = apparent - 5 * np.log10(distance.median / 10)
         _append(table, "abs_mag", absolute, "mag")
     impossible = ~usable & ~missing
@@ -134,7 +135,7 @@ def analyse(
 
 
 def _setting(name: str, value: float, unit: str = "mas") -> float:
-    number = checks.finite(name, in_unit(name, value, unit))
+    number = checks.finite(name, checks.in_unit(name, value, unit))
     if number.ndim:
         raise ValueError(f"{name} must be one number, not a list")
     return float(number)
@@ -146,9 +147,9 @@ def _append(table: Table, name: str, values: Floats, unit: str) -> None:
 
 
 @contextmanager
-def _progress(task: str, rows: int) -> Iterator[Progress]:
+def _progress(rows: int) -> Iterator[Progress]:
     layout = "{l_bar}{bar}| {remaining} left"
-    with tqdm(desc=task, total=1, bar_format=layout, disable=rows < LONG_TABLE) as bar:
+    with tqdm(desc="Distances", total=1, bar_format=layout, disable=rows < LONG_TABLE) as bar:
 
         def advance(done: int, total: int) -> None:
             bar.total = total

@@ -3,7 +3,7 @@
 Chapter 14 uses all of it.
 """
 
-from lib.selection.candles import CandleFit, Interval, fit_candles
+from lib.selection.candles import CandleFit, Estimate, fit_candles
 from lib.selection.cut import CutBias, cut_bias
 from lib.selection.noise import NoiseModel, fit_noise
 from lib.selection.prior import LearnedPrior, Parallaxes, learn_prior, posterior_parallaxes
@@ -12,7 +12,7 @@ from lib.selection.survey import Survey, simulate_candles
 __all__ = [
     "CandleFit",
     "CutBias",
-    "Interval",
+    "Estimate",
     "LearnedPrior",
     "NoiseModel",
     "Parallaxes",

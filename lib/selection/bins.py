@@ -5,28 +5,10 @@ column for each bin. Multiplying by the bins' probabilities then integrates out 
 """
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
-from lib.checks import Floats, measured
+from lib.checks import Floats
 from lib.numerics import normal_density, normal_masses
-
-
-def star_columns(parallax: ArrayLike, error: ArrayLike, *more: Floats) -> list[Floats]:
-    """Parallaxes and errors in mas, and any `more` columns: one value a star, NaN if missing."""
-    parallax = np.atleast_1d(measured("parallax", parallax, "mas"))
-    columns = np.broadcast_arrays(parallax, measured("error", error, "mas", positive=True), *more)
-    if columns[0].ndim != 1:
-        raise ValueError(f"give one value for each star, not an array of shape {columns[0].shape}")
-    return list(columns)
-
-
-def complete_rows(columns: list[Floats], at_least: int) -> list[Floats]:
-    """Leave out the stars that lack a value."""
-    known = ~np.isnan(sum(columns))
-    if known.sum() < at_least:
-        raise ValueError(f"this needs at least {at_least} usable stars, but got {known.sum()}")
-    return [column[known] for column in columns]
 
 
 def parallax_of(absolute: Floats, apparent: Floats) -> Floats:
@@ -49,5 +31,7 @@ def chances_kept(edges: Floats, cut: Floats, error: Floats) -> Floats:
 
     This is the mean of Φ(z) across the bin, and the integral of Φ is `z Φ + φ`.
     """
+    if np.isinf(cut).all():
+        return np.broadcast_to(1.0 * (cut < 0)[:, None], edges[:, 1:].shape)
     z = in_errors(edges, cut, error)
     return np.maximum(np.diff(z * ndtr(z) + normal_density(z)) / np.diff(z), 0)

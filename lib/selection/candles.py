@@ -1,26 +1,32 @@
 """The luminosity function of standard candles, fitted through noise and selection."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.integrate import cumulative_trapezoid
 from scipy.interpolate import RectBivariateSpline
+from scipy.special import softmax
 
 from lib import checks
-from lib.checks import Floats, in_unit, measured
+from lib.checks import Floats
 from lib.malmquist import magnitude_bias
-from lib.numerics import normal_density
-from lib.selection.bins import chances_kept, complete_rows, likelihoods, parallax_of, star_columns
+from lib.posterior import Edge, Posterior, joint_posterior, quantile
+from lib.selection.bins import chances_kept, likelihoods, parallax_of
+from lib.selection.guards import DECISIVE, refuse_missing_tail, refuse_sharp_edge
+from lib.selection.stars import Sample, complete_rows, magnitudes, star_columns, stated_cuts
 
-# The flat prior, in mag: the mean of the stars that are seen, and the spread.
-PRIOR_BOX = np.array([[-25.0, 25.0], [0.02, 3.0]])
-COARSE, FINE = 17, 101  # grid points a side: where the likelihood is computed, and interpolated
-NEGLIGIBLE = -10  # ln of a posterior density, relative to the peak
+# ln L is costly but smooth, so it is tabulated once and interpolated. All three grids are in mag.
+# The last two count from a first guess at the mean, and are finest there.
+SPREADS = np.geomspace(0.02, 3, 30)
+MEANS = 0.3 * np.sinh(np.linspace(-4, 4, 41))
+EDGES = 0.25 * np.sinh(np.linspace(-5.2, 5.2, 241))
+CHUNK = 1000  # stars
 
 
 @dataclass(frozen=True)
-class Interval:
+class Estimate:
     """A posterior median, and the ends of an equal-tail credible interval."""
 
     median: float
@@ -30,13 +36,13 @@ class Interval:
 
 @dataclass(frozen=True)
 class CandleFit:
-    """Intervals for `mean` and `spread`, and their joint `density[i, j]` on a grid.
+    """Estimates of `mean` and `spread`, and their joint `density[i, j]` on an uneven grid.
 
     Row i is at `spreads[i]` and column j at `means[j]`, as a contour plot expects.
     """
 
-    mean: Interval
-    spread: Interval
+    mean: Estimate
+    spread: Estimate
     means: Floats
     spreads: Floats
     density: Floats
@@ -49,19 +55,20 @@ def fit_candles(
     min_parallax: ArrayLike | None = None,
     slope: float = 0.6,
     mass: float = 0.9,
+    max_parallax: float | None = None,
 ) -> CandleFit:
     """The posterior of a luminosity function `Normal(mean, spread)`, in mag (chapter 14).
 
     In a magnitude-limited survey whose counts go as `10^(slope m)`, a star of apparent `magnitude`
     m has `M ~ Normal(mean − slope ln(10) spread², spread)`, wherever the limit lies. Its likelihood
     is the integral of that times `Normal(parallax; 10^((M − m + 10) / 5), error)` over M, in mas.
-    If the sample was also cut at `min_parallax` (one value, or one a star), the likelihood is
-    divided by the chance of passing that cut. `slope=0` ignores the magnitude limit.
+    If the sample was also cut at `min_parallax` or `max_parallax`, the likelihood is divided by the
+    chance of passing; for a cut on parallax / error, give `min_parallax = min_snr × error`.
+    `slope=0` ignores the magnitude limit.
 
     Priors are flat, with `spread` from 0.02 to 3. The intervals hold `mass` of the posterior.
-    Keep negative parallaxes in. Stars with a missing value are left out, and one that is over 25
-    standard deviations from the rest carries no weight. Check that the Gaussian suits your stars:
-    a few giants among dwarfs widen `spread`, and so move `mean` a long way.
+    Keep negative parallaxes in. Stars with a missing value are left out. One stray star or an
+    unstated cut can move `mean` a long way, so it is an error if the sample shows either.
 
     >>> from lib.selection import simulate_candles
     >>> stars = simulate_candles(2000, 0.6, 0.5, limit=11, error=0.2, rng=np.random.default_rng(1))
@@ -70,81 +77,96 @@ def fit_candles(
     0.6 0.5
     """
     checks.require("mass", mass, 0 < checks.finite("mass", mass) <= 0.999, "in (0, 0.999]")
-    more = [measured("magnitude", magnitude, "mag")]
-    if min_parallax is not None:
-        more.append(in_unit("min_parallax", min_parallax, "mas"))
-    stars = complete_rows(star_columns(parallax, error, *more), at_least=5)
-    if min_parallax is not None:
-        checks.finite("min_parallax", stars[3])
-        checks.require("parallax", stars[0], stars[0] >= stars[3], "at least min_parallax")
-
-    seen, spreads, log_posterior = _zoom(stars)
-    spline = RectBivariateSpline(spreads, seen, log_posterior)
-    spreads = np.linspace(spreads[0], spreads[-1], FINE)
-    bias = magnitude_bias(spreads, slope)[:, None]
-    means = np.linspace(seen[0] - bias.max(), seen[-1] - bias.min(), 2 * FINE)
-    fine_seen = np.linspace(seen[0], seen[-1], FINE)
-    rows = zip(bias, np.exp(spline(spreads, fine_seen)), strict=True)
-    density = np.array([np.interp(means + shift, fine_seen, row, 0, 0) for shift, row in rows])
-    density /= np.trapezoid(np.trapezoid(density, means), spreads)
-    mean = _interval(means, np.trapezoid(density, axis=0), mass)
-    return CandleFit(mean, _interval(spreads, np.trapezoid(density), mass), means, spreads, density)
-
-
-def _interval(grid: Floats, density: Floats, mass: float) -> Interval:
-    cumulative = cumulative_trapezoid(density, initial=0)
-    levels = np.array([1, 1 - mass, 1 + mass]) / 2
-    return Interval(*np.interp(levels * cumulative[-1], cumulative, grid).tolist())
-
-
-def _zoom(stars: list[Floats]) -> tuple[Floats, Floats, Floats]:
-    """Move and shrink a grid of (mean of the stars seen, spread) until the posterior fills it."""
-    parallax, error, magnitude = stars[:3]
+    low, high = stated_cuts(min_parallax, max_parallax)
+    columns = star_columns(parallax, error, magnitudes(magnitude), low)
+    parallax, error, magnitude, low = complete_rows(columns, at_least=5)
+    checks.require("parallax", parallax, parallax >= low, "at least min_parallax")
+    checks.require("parallax", parallax, parallax <= high, "at most max_parallax")
+    stars = Sample.cut_at(parallax, error, low, high)
+    refuse_sharp_edge(stars)
     guess = np.median(magnitude + 5 * np.log10(np.maximum(parallax, error) / 100))
-    box = np.array([[guess - 0.8, guess + 0.8], [0.1, 1.0]])
-    for _ in range(50):
-        box = np.clip(box, PRIOR_BOX[:, :1], PRIOR_BOX[:, 1:])
-        seen, spreads = np.linspace(box[:, 0], box[:, 1], COARSE, axis=-1)
-        log_posterior = _log_likelihood(seen, spreads, stars)
-        log_posterior -= log_posterior.max()
-        settled = True
-        for axis, grid in enumerate([seen, spreads]):
-            first, last = np.flatnonzero(log_posterior.max(axis=axis) > NEGLIGIBLE)[[0, -1]]
-            spills = np.array([first == 0, last == COARSE - 1])
-            at_prior_edge = box[axis] == PRIOR_BOX[axis]
-            if axis == 0 and any(spills & at_prior_edge):
-                raise ValueError("these parallaxes are too noisy to fix the mean magnitude")
-            settled &= last - first >= COARSE // 2 and not any(spills & ~at_prior_edge)
-            margin = np.where(spills, COARSE // 3, 1.2) * (grid[1] - grid[0])
-            box[axis] = grid[first] - margin[0], grid[last] + margin[1]
-        if settled:
-            return seen, spreads, log_posterior
-    raise ValueError("no Gaussian luminosity function fits these stars: look for outliers")
+    modulus = magnitude - guess  # of a star whose absolute magnitude is the guess
+
+    table = RectBivariateSpline(MEANS, np.log(SPREADS), _tabulate(stars, modulus), kx=5, ky=5)
+
+    def log_likelihood(mean: Floats, spread: Floats) -> Floats:
+        return table.ev(mean + magnitude_bias(spread, slope) - guess, np.log(spread))
+
+    shifts = guess - magnitude_bias(SPREADS, slope)
+    means = Edge(shifts.min() + MEANS[0]), Edge(shifts.max() + MEANS[-1])
+    joint = joint_posterior(log_likelihood, means, (Edge(SPREADS[0]), Edge(SPREADS[-1])))
+    mean, spread = (_estimate(marginal, mass) for marginal in joint.marginals)
+
+    if slope:  # with none, the stars may fill a small volume, which ends where the model does not
+        seen = mean.median + magnitude_bias(spread.median, slope) - guess
+        fitted = _populations(seen, np.array(spread.median))
+        refuse_missing_tail(stars, partial(_log_chance_kept, fitted, modulus))
+    return CandleFit(mean, spread, joint.x, joint.y, joint.density)
 
 
-def _log_likelihood(seen: Floats, spreads: Floats, stars: list[Floats]) -> Floats:
-    """ln L for each spread (rows) and each mean of the stars seen (columns)."""
-    parallax, error, magnitude = stars[:3]
-    # Bins in M cover every trial population, and any star that clearly lies outside them all.
-    clear = parallax > 5 * error
-    naive = magnitude[clear] + 5 * np.log10(parallax[clear] / 100)
-    low = naive.min(initial=seen[0] - 5 * spreads[-1])
-    high = naive.max(initial=seen[-1] + 5 * spreads[-1])
-    # A bin this narrow moves the answer by under a tenth of its uncertainty.
-    step = max(spreads[0], spreads[-1] / 8) / max(3, len(parallax) ** 0.25)
-    edges = np.linspace(low - step, high + step, min(int((high - low) / step) + 3, 2000))
-    centres = (edges[1:] + edges[:-1]) / 2
-    z = (centres - seen[:, None]) / spreads[:, None, None]
-    populations = normal_density(np.minimum(np.abs(z), 25)).reshape(-1, len(centres))
-    populations /= populations.sum(axis=-1, keepdims=True)
+def _estimate(posterior: Posterior, mass: float) -> Estimate:
+    return Estimate(*quantile(posterior, np.array([1, 1 - mass, 1 + mass]) / 2).tolist())
 
-    total = np.zeros(len(populations))
-    for first in range(0, len(parallax), 1000):
-        parallax_part, error_part, magnitude_part, *cut = (c[first : first + 1000] for c in stars)
-        bins = parallax_of(edges, magnitude_part[:, None])
-        # The floor keeps ln L finite where a trial population cannot explain a star at all.
-        likelihood = populations @ (likelihoods(bins, parallax_part, error_part).T + 1e-150)
-        if cut:
-            likelihood /= populations @ (chances_kept(bins, cut[0], error_part).T + 1e-100)
-        total += np.log(likelihood).sum(axis=-1)
-    return total.reshape(len(spreads), len(seen))
+
+def _tabulate(stars: Sample, modulus: Floats) -> Floats:
+    """ln L at each of `MEANS` (rows; of the stars that are seen) and `SPREADS` (columns).
+
+    It is an error if the stars are fitted much better when some may have any luminosity at all.
+    """
+    gaussians = _populations(MEANS[:, None], SPREADS).reshape(-1, len(EDGES) - 1)
+    populations = np.vstack([gaussians, np.diff(EDGES) / np.ptp(EDGES)])
+    shares = [0, 1 / len(stars), 0.1]  # of strays: none, one, or enough to hide each other
+    totals = np.zeros((len(shares), len(gaussians)))
+    for part in _chunks(stars, modulus):
+        each = _star_likelihoods(populations, *part)
+        for total, share in zip(totals, shares, strict=True):
+            total += np.log((1 - share) * each[:-1] + share * each[-1]).sum(axis=-1)
+
+    if totals.max() - totals[0].max() > DECISIVE:
+        pair = populations[[totals.max(axis=0).argmax(), -1]]
+        usual, stray = np.hstack([_star_likelihoods(pair, *p) for p in _chunks(stars, modulus)])
+        worst = stars.parallax[np.argmax(stray / usual)]
+        raise ValueError(
+            f"these are not all one kind of star: {np.sum(stray > 20 * usual)} or so are outliers, "
+            f"above all the one with parallax {worst:.6g}. Look for dwarfs among giants, quasars, "
+            "bad parallaxes or placeholder magnitudes"
+        )
+    table = totals[0].reshape(len(MEANS), len(SPREADS)) - totals[0].max()
+    if table[[0, -1]].max() > -DECISIVE:
+        raise ValueError("these parallaxes are too noisy to fix the mean magnitude, like quasars'")
+    return table
+
+
+def _populations(mean: Floats, spread: Floats) -> Floats:
+    """The share of a Gaussian in each bin of `EDGES`, along a new last axis."""
+    z = ((EDGES[1:] + EDGES[:-1]) / 2 - mean[..., None]) / spread[..., None]
+    # Numbers near underflow make arithmetic very slow, hence the floors here and below.
+    return np.maximum(softmax(np.log(np.diff(EDGES)) - z**2 / 2, axis=-1), 1e-150)
+
+
+def _chunks(stars: Sample, modulus: Floats) -> Iterator[tuple[Sample, Floats]]:
+    """A few stars at a time, to bound the memory, with their bins' edges in mas."""
+    for first in range(0, len(stars), CHUNK):
+        rows = slice(first, first + CHUNK)
+        yield stars.rows(rows), parallax_of(EDGES, modulus[rows, None])
+
+
+def _star_likelihoods(populations: Floats, stars: Sample, bins: Floats) -> Floats:
+    """p(parallax | kept), with a row for each population and a column for each star."""
+    density = likelihoods(bins, stars.parallax, stars.error) + 1e-150
+    return (populations @ density.T) / (populations @ _chances(stars, bins).T)
+
+
+def _log_chance_kept(population: Floats, modulus: Floats, stars: Sample) -> float:
+    """ln of the chance that stars of these magnitudes would all pass their cuts."""
+    return sum(np.log(_chances(*part) @ population).sum() for part in _chunks(stars, modulus))
+
+
+def _chances(stars: Sample, bins: Floats) -> Floats:
+    """The chance that a star in each bin passes both of its cuts."""
+    low, high, error = stars.low, stars.high, stars.error
+    kept = chances_kept(bins, low, error) - chances_kept(bins, high, error)
+    if np.isfinite(high).all():  # far above the upper cut, only the mirror image keeps its digits
+        mirrored = chances_kept(-bins, -high, error) - chances_kept(-bins, -low, error)
+        kept = np.where(bins[:, 1:] > high[:, None], mirrored, kept)
+    return np.maximum(kept, 1e-100)

@@ -1,21 +1,16 @@
 """The bias that a cut on parallax puts into a table of stars."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lib import checks
-from lib.checks import Floats, in_unit
-from lib.numerics import LN10, Progress, normal_density, normal_masses
-from lib.selection.bins import chances_kept, complete_rows, in_errors, likelihoods, star_columns
-from lib.selection.edges import MIN_STARS, refuse_unstated_cut
-from lib.selection.smooth import family_for, fit_population
-
-MAX_GROUPS = 8
-GROUP_SIZE = 2500  # stars that stand for a group in its fit
-# Two guesses at where the population thins out, as a parallax in units of the typical error.
-HORIZONS = (1.0, 0.1)
+from lib.checks import Floats
+from lib.numerics import LN10
+from lib.selection.deconvolution import REACH, deconvolve
+from lib.selection.guards import MIN_STARS, refuse_quasars, refuse_sharp_edge, sharpest_edge
+from lib.selection.stars import Sample, complete_rows, star_columns, stated_cuts
 
 
 @dataclass(frozen=True)
@@ -38,7 +33,6 @@ def cut_bias(
     min_parallax: ArrayLike | None = None,
     min_snr: float | None = None,
     max_parallax: float | None = None,
-    progress: Progress | None = None,
 ) -> CutBias:
     """How far a sample's parallaxes and distance moduli are from the truth, on average.
 
@@ -47,12 +41,17 @@ def cut_bias(
     out; 50 must remain. The modulus is `10 − 5 log10(parallax)`, so its bias is for the stars with
     a positive parallax. A negative bias means that they seem too near (chapter 14).
 
-    Stars are grouped by error. Each group's true parallaxes are fitted by a smooth density h, with
-    likelihood `∫ h Normal(parallax; true, error) / ∫ h P(kept | true)` for each star, and the bias
-    is the mean over the stars' posteriors. Parallaxes far below the error all look alike, so the
-    fit is made for a near and a far end to the population, and the standard errors include the
-    difference. The errors must be right and Gaussian; a zero-point offset cannot be detected.
-    `progress(done, total)` counts the groups.
+    The bias in parallax needs no model of the population. If p is the density of the measured
+    parallaxes that were kept, Eddington's formula, summed over the stars, gives
+
+        mean(measured − true) = error² [p(lower cut) − p(upper cut)],
+
+    which is zero if there was no cut. The bias in modulus is the mean of `5 log10(true / measured)`
+    over the stars' posteriors, under a smooth population that is fitted through the cut.
+
+    The errors may depend on magnitude or distance, but must be right and Gaussian; a zero-point
+    offset cannot be detected. It is an error if the sample shows a cut that you did not give, or
+    quasars.
 
     >>> rng = np.random.default_rng(1)
     >>> true = 1000 / rng.gamma(3, 100, 100_000)
@@ -61,79 +60,81 @@ def cut_bias(
     >>> print(f"{bias.parallax:.1f} {np.mean((seen - true)[seen > 5]):.1f}")
     0.3 0.3
     """
-    parallax, error = star_columns(parallax, error)
-    cut = np.full_like(parallax, -np.inf)
-    if min_parallax is not None:
-        cut[:] = checks.finite("min_parallax", in_unit("min_parallax", min_parallax, "mas"))
+    low, high = stated_cuts(min_parallax, max_parallax)
+    parallax, error, low = star_columns(parallax, error, low)
     if min_snr is not None:
-        cut = np.maximum(cut, checks.finite("min_snr", min_snr) * error)
-    high = np.inf
-    if max_parallax is not None:
-        high = float(checks.finite("max_parallax", in_unit("max_parallax", max_parallax, "mas")))
-    passing = np.where((cut <= parallax) & (parallax <= high), parallax, np.nan)
-    parallax, error, cut = complete_rows([passing, error, cut], MIN_STARS)
+        low = np.maximum(low, checks.finite("min_snr", min_snr) * error)
+    passing = np.where((low <= parallax) & (parallax <= high) & (low < high), parallax, np.nan)
+    parallax, error, low = complete_rows([passing, error, low], MIN_STARS)
     if not np.any(parallax > 0):
         raise ValueError("no parallax is positive, so there are no distance moduli")
-    refuse_unstated_cut(parallax, error, cut, high, noise=error)
-
-    count = min(MAX_GROUPS, 1 + len(error) // 1000)
-    labels = np.digitize(error, np.quantile(error, np.arange(1, count) / count))
-    groups, sums = np.unique(labels), []
-    for done, label in enumerate(groups, start=1):
-        members = labels == label
-        sums.append(_group_sums(parallax[members], error[members], cut[members], high))
-        if progress:
-            progress(done, len(groups))
-    totals, variances = np.sum(sums, axis=0)
-    counted = np.array([len(parallax), np.sum(parallax > 0)])
-    bias = totals.mean(axis=0) / counted
-    spread = np.sqrt(variances.mean(axis=0) + np.ptp(totals, axis=0) ** 2) / counted
-    return CutBias(float(bias[0]), float(spread[0]), float(bias[1]), float(spread[1]), len(error))
+    stars = Sample.cut_at(parallax, error, low, high)
+    refuse_sharp_edge(stars)
+    refuse_quasars(stars)
+    biases, errors = _biases(stars)
+    # An edge too faint to refuse may still be a cut, so the errors allow for what it would do.
+    false_alarm, _, if_cut = sharpest_edge(stars)
+    if false_alarm < 0.1:
+        errors = np.hypot(errors, _biases(if_cut)[0] - biases)
+    (parallax_bias, modulus), (parallax_error, modulus_error) = biases.tolist(), errors.tolist()
+    return CutBias(parallax_bias, parallax_error, modulus, modulus_error, len(stars))
 
 
-def _group_sums(parallax: Floats, error: Floats, cut: Floats, high: float) -> Floats:
-    """The summed biases and their variances; then by horizon; then for parallax and modulus."""
-    # Stars evenly spaced in rank of parallax carry nearly all that a large group has to say.
-    size = min(len(parallax), GROUP_SIZE)
-    repeats = len(parallax) / size
-    chosen = np.argsort(parallax)[((np.arange(size) + 0.5) * repeats).astype(int)]
-    parallax, error, cut = parallax[chosen], error[chosen], cut[chosen]
-    # Any parallax further below zero than this says the same thing: the star is very far away.
-    fitted = np.maximum(parallax, -8 * error)
-    family = family_for(fitted, error)
-    likelihood = likelihoods(family.edges, fitted, error) + 1e-150
-    kept = chances_kept(family.edges, np.maximum(cut, -20 * error), error)
-    if np.isfinite(high):
-        kept = np.maximum(kept - chances_kept(family.edges, np.full_like(cut, high), error), 0)
-    kept += 1e-100
-
-    true, variance = _moments_in_bins(family.edges, fitted, error)
-    positive = (parallax > 0)[:, None]
-    log_ratio = np.log(true / np.where(positive, parallax[:, None], 1)) - variance / (2 * true**2)
-    biases = np.array([parallax[:, None] - true, 5 / LN10 * log_ratio * positive])
-    scatter = np.array([variance, (5 / LN10 / true) ** 2 * variance * positive])
-
-    centres = np.sqrt(family.edges[1:] * family.edges[:-1])
-    results = []
-    for horizon in HORIZONS:
-        log_base = np.log(np.diff(np.log(family.edges))) - horizon * np.median(error) / centres
-        shares, covariance = fit_population(family, log_base, likelihood, kept, repeats)
-        posterior = likelihood * shares / (likelihood @ shares)[:, None]
-        means = np.vecdot(posterior, biases)
-        deviations = biases - means[..., None]
-        # Two uncertainties add: the population's, and each star's given the population.
-        gradient = repeats * np.sum(posterior * deviations, axis=1)
-        population = np.abs(np.vecdot(gradient @ covariance, gradient))
-        stars = repeats * np.vecdot(posterior, deviations**2 + scatter).sum(axis=-1)
-        results.append([repeats * means.sum(axis=-1), population + stars])
-    return np.swapaxes(results, 0, 1)
+def _biases(stars: Sample) -> Floats:
+    """The biases in parallax and in modulus, and in a second row their errors."""
+    return np.transpose([_parallax_bias(stars), _modulus_bias(stars)])
 
 
-def _moments_in_bins(edges: Floats, parallax: Floats, error: Floats) -> tuple[Floats, Floats]:
-    """The mean and variance of each star's true parallax, given that it lies in each bin."""
-    z = np.clip(in_errors(edges, parallax, error), -30, 30)
-    mass, density = normal_masses(z) + 1e-250, normal_density(z)
-    mean = -np.diff(density) / mass
-    variance = np.maximum(1 - np.diff(z * density) / mass - mean**2, 0) * error[:, None] ** 2
-    true = np.clip(parallax[:, None] + error[:, None] * mean, edges[:-1], edges[1:])
-    return true, np.minimum(variance, np.diff(edges) ** 2 / 12)
+def _parallax_bias(stars: Sample) -> tuple[float, float]:
+    """Eddington's formula, and its standard error, in mas."""
+    at_cuts = _edge_weights(stars)
+    # The stars' own noise does not average to exactly its expectation, and nor do the weights.
+    variance = np.sum(stars.error**2 * (1 + at_cuts**2))
+    return float(np.mean(stars.error * at_cuts)), float(np.sqrt(variance) / len(stars))
+
+
+def _edge_weights(stars: Sample) -> Floats:
+    """Weights whose mean is the density of parallax / error at the lower cut, less the upper."""
+    snr, low, high = stars.in_errors()
+    return _boundary_kernel(snr - low, high - low) - _boundary_kernel(high - snr, high - low)
+
+
+def _boundary_kernel(inside: Floats, room: Floats) -> Floats:
+    """Weights whose mean is the density at a cut, of stars that lie `inside` it by so many errors.
+
+    They fit a parabola to the density in a window, and read off its end. Noise makes any density
+    smooth over one error. The window narrows as n^(−1/6), so that the parabola's own error, which
+    goes as its cube, stays below the Poisson error. It cannot exceed the `room` between the cuts.
+    """
+    window = np.minimum(room, 2 * (200 / max(int(np.sum(inside < 1)), 50)) ** (1 / 6))
+    x = np.minimum(inside / window, 1)
+    return np.where(x < 1, 9 - 36 * x + 30 * x**2, 0) / window
+
+
+def _modulus_bias(stars: Sample) -> tuple[float, float]:
+    """The posterior mean of `5 log10(true / measured)`, and its standard error, in mag."""
+    # Only positive parallaxes have a modulus, so a cut below zero may be raised to zero.
+    if np.any(stars.low > -REACH * stars.error):
+        stars = replace(stars, low=np.maximum(stars.low, 0)).rows(stars.parallax > 0)
+    fit = deconvolve(stars)
+    u, positive = fit.centres[..., None], fit.snr[fit.snr > 0]
+    # ln u changes too fast near zero to be taken at a cell's centre, so use ln √(1 + u²) there,
+    # and add the difference star by star.
+    log_ratio = np.log(fit.true / np.hypot(1, u)) * (u > 0)
+    total = np.log(np.hypot(1, 1 / positive)).sum()
+
+    # For a good parallax, ln(true / measured) is nearly −noise / u. Eddington's formula gives that
+    # part with no model, even for a cluster, so the fit need supply only the remainder.
+    remainder = log_ratio + (u - fit.true) * _tapered_inverse(u)[0]
+    inverse, slope = _tapered_inverse(stars.parallax / stars.error)
+    at_cuts = inverse * _edge_weights(stars)
+    total += fit.total(remainder) - np.sum(at_cuts + slope)
+    variance = fit.variances(log_ratio)[0] + fit.variances(remainder)[1] + np.sum(at_cuts**2)
+    scale = 5 / LN10 / len(positive)
+    return float(scale * total), float(scale * np.sqrt(variance))
+
+
+def _tapered_inverse(u: Floats) -> tuple[Floats, Floats]:
+    """A smooth function that is 1 / u well above 6 and vanishes below zero, and its slope."""
+    u = np.maximum(u, 0)
+    return u**3 / (u**4 + 6**4), u**2 * (3 * 6**4 - u**4) / (u**4 + 6**4) ** 2

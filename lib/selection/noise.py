@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import minimize_scalar
 
 from lib.checks import Floats, measured
-from lib.selection.bins import complete_rows, star_columns
+from lib.selection.stars import complete_rows, star_columns
 
 
 @dataclass(frozen=True)

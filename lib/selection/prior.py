@@ -7,9 +7,11 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
 from lib import checks
-from lib.checks import Floats, measured
+from lib.checks import Floats
 from lib.numerics import Progress, in_chunks, normal_density, normal_masses
-from lib.selection.bins import complete_rows, in_errors, likelihoods, parallax_of, star_columns
+from lib.selection.bins import in_errors, likelihoods, parallax_of
+from lib.selection.guards import refuse_quasars, refuse_sharp_edge
+from lib.selection.stars import Sample, complete_rows, magnitudes, star_columns
 
 CHUNK = 512
 MAX_CELLS = 30_000_000  # stars in one group × bins: 240 MB
@@ -48,8 +50,8 @@ def learn_prior(
     any from emptying. Each `group` (a number, such as a bin of colour) gets its own histogram.
 
     `edges` default to −10 to 17 mag in steps of 0.25, which allows 277,000 stars a group. With
-    `magnitude=10` for every star, the prior is on `5 log10(parallax)` alone. The sample must not
-    have been cut on parallax. Stars with a missing value are left out.
+    `magnitude=10` for every star, the prior is on `5 log10(parallax)` alone. Stars with a
+    missing value are left out. It is an error if the sample shows a cut on parallax, or quasars.
 
     >>> prior = learn_prior([9.9, 10.1, 10.2], 0.1, magnitude=10, edges=[2, 4, 6, 8])
     >>> print(prior.weights.round(2))
@@ -64,6 +66,10 @@ def learn_prior(
     checks.require("the number of groups", len(groups), len(groups) <= 1000, "at most 1000")
     most = MAX_CELLS // bins
     checks.require("the number of stars in a group", sizes, sizes <= most, f"at most {most}")
+
+    uncut = Sample.cut_at(stars[0], stars[1])
+    refuse_sharp_edge(uncut, advice="a prior can be learned only from stars that were not so cut")
+    refuse_quasars(uncut, tolerated=0.03)  # a few only fill the most luminous bins
 
     weights = np.full((len(groups), bins), 1 / bins)
     for label, size, histogram in zip(groups, sizes, weights, strict=True):
@@ -138,9 +144,7 @@ def _stars(
     parallax: ArrayLike, error: ArrayLike, magnitude: ArrayLike, group: ArrayLike, edges: Floats
 ) -> list[Floats]:
     """Check the columns, and that the histogram can hold every star."""
-    stars = star_columns(
-        parallax, error, measured("magnitude", magnitude, "mag"), checks.floats("group", group)
-    )
+    stars = star_columns(parallax, error, magnitudes(magnitude), checks.floats("group", group))
     parallax, error, magnitude, _ = stars
     below, above = in_errors(parallax_of(edges[[0, -1]], magnitude[:, None]), parallax, error).T
     outside = (above < -5) | ((below > 5) & (parallax > 0)) | (below > 30)

@@ -110,6 +110,36 @@ def test_an_unstated_cut_is_reported_in_the_files_own_numbers(tmp_path):
         assert shown in catalogue.summary(stars)
 
 
+@pytest.mark.parametrize(("length", "need"), [(60, "over"), (100_000, "under")])
+@pytest.mark.parametrize("min_snr", [None, 2])
+def test_a_length_that_the_parallaxes_contradict_is_refused(tmp_path, length, need, min_snr):
+    rng = np.random.default_rng(3)
+    error = rng.uniform(0.05, 0.3, 900)
+    parallax = rng.normal(1000 / rng.gamma(3, 900, 900), error)
+    Table({"parallax": parallax, "parallax_error": error}).write(tmp_path / "field.csv")
+    with pytest.raises(ValueError, match=f"length={length} pc.*need a length {need}"):
+        catalogue.analyse(tmp_path / "field.csv", length=length, min_snr=min_snr)
+    for fair in 450, 900, 1800:
+        assert catalogue.analyse(tmp_path / "field.csv", length=fair, min_snr=min_snr).bias
+
+
+def test_a_wrong_length_that_changes_no_distance_is_accepted(tmp_path):
+    parallax = np.random.default_rng(3).normal(7.4, 0.05, 200)
+    Table({"parallax": parallax, "parallax_error": np.full(200, 0.05)}).write(tmp_path / "a.csv")
+    stars = catalogue.analyse(tmp_path / "a.csv", length=5000)
+    assert_allclose(stars.distance.median, 1000 / parallax, rtol=1e-3)
+
+
+def test_quasars_are_named_in_place_of_a_bias(tmp_path):
+    rng = np.random.default_rng(4)
+    true = np.append(1000 / rng.gamma(3, 400, 2700), np.zeros(300))
+    columns = {"parallax": rng.normal(true, 0.15), "parallax_error": np.full(3000, 0.15)}
+    Table(columns).write(tmp_path / "sky.csv")
+    with pytest.raises(ValueError, match="quasars"):
+        catalogue.analyse(tmp_path / "sky.csv", length=40)
+    assert "quasars" in catalogue.analyse(tmp_path / "sky.csv", length=600).no_bias
+
+
 def test_a_placeholder_is_not_a_magnitude(tmp_path):
     (tmp_path / "g.csv").write_text("parallax,parallax_error,g\n9,1,99.99\n9,1,-99\n9,1,-1.4\n")
     stars = catalogue.analyse(tmp_path / "g.csv", length=100, magnitude="g")
@@ -147,7 +177,6 @@ def test_only_a_long_table_shows_progress(capsys, monkeypatch):
     example(min_parallax=5)
     shown = capsys.readouterr().err
     assert "Distances: 100%" in shown
-    assert "Bias: 100%" in shown
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import optimize, stats
 
-from lib import selection
+from benchmarks import selection as study
+from lib import data, selection
 
 
 @pytest.fixture
@@ -44,11 +45,12 @@ def test_intervals_cover_the_truth_where_naive_ones_do_not(rng, cut):
     assert naive < 0.9 - 10 * sampling_error
 
 
-@settings(max_examples=20)
+@settings(max_examples=20, deadline=None)
 @given(st.floats(-20, 12), st.floats(0.15, 1.8), st.integers(30, 300))
 def test_exact_parallaxes_give_students_t_interval(mean, spread, n):
     absolute = mean + spread * stats.norm.ppf((np.arange(n) + 0.5) / n)
-    fit = selection.fit_candles(np.full(n, 100), 1e-3, absolute, slope=0)
+    parallax = np.linspace(20, 100, n)
+    fit = selection.fit_candles(parallax, 1e-3, absolute + 10 - 5 * np.log10(parallax), slope=0)
     # Flat priors on both the mean and the spread leave n − 2 degrees of freedom.
     posterior = stats.t(n - 2, absolute.mean(), absolute.std() / np.sqrt(n - 2))
     expected = posterior.ppf([0.5, 0.05, 0.95])
@@ -56,17 +58,19 @@ def test_exact_parallaxes_give_students_t_interval(mean, spread, n):
 
 
 def test_candle_posterior_matches_a_brute_force_grid(rng):
-    stars = selection.simulate_candles(60, 0.6, 0.5, limit=11, error=0.3, rng=rng)
+    stars = selection.simulate_candles(70, 0.6, 0.5, limit=11, error=0.3, rng=rng)
     fit = selection.fit_candles(stars.parallax, stars.error, stars.magnitude)
     absolute = np.linspace(-8, 8, 1601)
     true = 10 ** ((absolute[:, None] - stars.magnitude + 10) / 5)
-    means, spreads = fit.means[::10], fit.spreads[::5]
+    columns = np.searchsorted(fit.means, np.linspace(0, 1.4, 15))
+    rows = np.searchsorted(fit.spreads, np.linspace(0.2, 0.9, 15))
+    means, spreads = fit.means[columns], fit.spreads[rows]
     # Bright stars are seen through a larger volume.
     seen = stats.norm.pdf(absolute, means[:, None], spreads[:, None, None]) / 10 ** (0.6 * absolute)
     seen /= seen.sum(axis=-1, keepdims=True)
     expected = np.prod(seen @ stats.norm.pdf(stars.parallax, true, 0.3), axis=-1)
-    expected /= np.trapezoid(np.trapezoid(expected, means), spreads)
-    assert_allclose(fit.density[::5, ::10], expected, atol=0.03 * expected.max())
+    density = fit.density[np.ix_(rows, columns)]
+    assert_allclose(density / density.max(), expected / expected.max(), atol=0.01)
 
 
 def test_noise_model_is_the_maximum_of_the_likelihood(rng):
@@ -145,11 +149,10 @@ def test_cut_bias_recovers_the_simulated_bias(rng, population, n, cut):
 def test_cut_bias_of_a_large_table_obeys_eddingtons_identity(rng):
     # With one error, the bias is error² times the sample's density at the cut.
     true = POPULATIONS["disc"](rng, 1_500_000)
-    parallax, calls = rng.normal(true, 1), []
+    parallax = rng.normal(true, 1)
     expected = np.sum(np.abs(parallax - 5) < 0.1) / 0.2 / np.sum(parallax > 5)
-    bias = selection.cut_bias(parallax, 1, min_parallax=5, progress=lambda *c: calls.append(c))
+    bias = selection.cut_bias(parallax, 1, min_parallax=5)
     assert bias.parallax == pytest.approx(expected, rel=0.02)
-    assert calls[-1] == (1, 1)
 
 
 def test_cut_bias_converts_units_and_skips_gaps(rng):
@@ -176,6 +179,86 @@ def test_an_unstated_cut_is_caught_in_a_small_table_but_a_cluster_passes(rng):
         assert abs(selection.cut_bias(rng.normal(8, 1, 150), 1).parallax) < 0.1
 
 
+def test_cut_bias_is_within_two_errors_when_errors_depend_on_magnitude():
+    misses = np.array([z for _, z in study.coverage({1000: 3, 10_000: 2}, seed=7)])
+    assert len(misses) > 180
+    assert not np.isnan(misses).any()
+    assert_allclose(np.mean(np.abs(misses) < 2, axis=0), 0.94, atol=0.04)
+
+
+@pytest.mark.parametrize("cut", study.CUTS, ids=str)
+def test_cut_bias_of_a_large_gaia_like_survey(rng, cut):
+    assert np.all(np.abs(study.misses(study.gaia_like(study.disc, 200_000, rng), cut)) < 4)
+
+
+def test_with_no_cut_there_is_no_bias_in_parallax(rng):
+    _, parallax, error, _ = study.gaia_like(study.exponential, 20_000, rng)
+    bias = selection.cut_bias(parallax, error)
+    assert bias.parallax == 0
+    assert bias.parallax_error == pytest.approx(np.linalg.norm(error) / 20_000)
+
+
+def test_an_edge_too_faint_to_refuse_widens_the_errors():
+    parallax = 5 * np.linspace(1, 0.01, 50) ** (-1 / 3)
+    stated, unstated = selection.cut_bias(parallax, 1, 5), selection.cut_bias(parallax, 1)
+    assert unstated.parallax_error > stated.parallax > 0.3
+
+
+@pytest.mark.parametrize("n", [80, 3000])
+@pytest.mark.parametrize(
+    ("column", "rows", "value", "cause"),
+    [
+        ("magnitude", 1, -99, "placeholder"),
+        ("magnitude", 1, 25, "outliers"),
+        ("parallax", 1, 40, "outliers, above all the one with parallax 40"),
+        ("parallax", 8, 30, "dwarfs"),
+        ("parallax", 8, 0, "quasars"),
+    ],
+)
+def test_candles_with_strays_are_refused(rng, n, column, rows, value, cause):
+    stars = selection.simulate_candles(n, 0.6, 0.3, limit=11, error=0.05, rng=rng)
+    getattr(stars, column)[:rows] = value
+    with pytest.raises(ValueError, match=cause):
+        selection.fit_candles(stars.parallax, stars.error, stars.magnitude)
+
+
+@pytest.mark.parametrize("error", [0.01, 0.2])
+@pytest.mark.parametrize("name", ["min_parallax", "max_parallax"])
+def test_candles_with_a_cut_are_refused_until_it_is_stated(rng, error, name):
+    stars = selection.simulate_candles(1500, 0.6, 0.4, limit=11, error=error, rng=rng)
+    kept = stars.parallax > 0.9 if name == "min_parallax" else stars.parallax < 0.9
+    columns = stars.parallax[kept], error, stars.magnitude[kept]
+    with pytest.raises(ValueError, match=f"{name}=0.[89]"):
+        selection.fit_candles(*columns)
+    mean = selection.fit_candles(*columns, mass=0.999, **{name: 0.9}).mean
+    assert mean.low < 0.6 < mean.high
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"), [("10% quasars", "quasars"), ("unstated cut", "as if cut")]
+)
+def test_quasars_and_unstated_cuts_are_named(rng, fault, cause):
+    for _ in range(3):
+        (_, parallax, error, magnitude), cut = study.spoilt(fault, 20_000, rng)
+        kept = study.passes(parallax, error, cut)
+        with pytest.raises(ValueError, match=cause):
+            selection.cut_bias(parallax[kept], error[kept])
+        with pytest.raises(ValueError, match=cause):
+            selection.learn_prior(parallax[kept], error[kept], magnitude[kept])
+
+
+@pytest.mark.parametrize("cut", [None, 2, 5])
+def test_cut_bias_of_hipparcos_agrees_with_gaia(cut):
+    pairs = data.hipparcos_gaia()
+    names = "hipparcos_parallax", "hipparcos_error", "gaia_parallax"
+    parallax, quoted, gaia = (np.array(pairs[name]) for name in names)
+    noise = selection.fit_noise(parallax, quoted, gaia)
+    kept = parallax > (cut or -np.inf)
+    calibrated, error = parallax - noise.offset, np.hypot(noise.scale * quoted, noise.floor)
+    bias = selection.cut_bias(calibrated[kept], error[kept], cut and cut - noise.offset)
+    assert abs(bias.parallax - np.mean((calibrated - gaia)[kept])) < 3 * bias.parallax_error
+
+
 PRIOR = selection.learn_prior([5, 6], 1, 10, steps=1)
 TEN = np.arange(1.0, 11)
 
@@ -190,6 +273,7 @@ TEN = np.arange(1.0, 11)
         (selection.fit_candles, (0 * TEN, 1, 10), "too noisy"),
         (selection.fit_candles, (np.ones((5, 5)), 1, 10), "one value for each star"),
         (selection.fit_noise, (TEN, 1, 5), "errors are all equal"),
+        (selection.learn_prior, (5, 1, 99.99), "placeholder"),
         (selection.learn_prior, (1e6, 1, 10), "the edges"),
         (selection.learn_prior, (5, 1, 10, 0, [3, 2]), "rising"),
         (selection.learn_prior, (np.ones(300_000), 1, 10), "stars in a group"),
