@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.interpolate import RectBivariateSpline
+from scipy.ndimage import binary_dilation
 from scipy.special import softmax
 
 from lib import checks
@@ -87,14 +88,22 @@ def fit_candles(
     guess = np.median(magnitude + 5 * np.log10(np.maximum(parallax, error) / 100))
     modulus = magnitude - guess  # of a star whose absolute magnitude is the guess
 
-    table = RectBivariateSpline(MEANS, np.log(SPREADS), _tabulate(stars, modulus), kx=5, ky=5)
+    table = _tabulate(stars, modulus)
+    spline = RectBivariateSpline(MEANS, np.log(SPREADS), table, kx=5, ky=5)
+    # Far from the peak the table has cliffs, where a spline overshoots. Trust it only in cells
+    # that lie within two nodes of a likely one.
+    trusted = binary_dilation(table > -50, np.ones((3, 3)), iterations=2)
 
     def log_likelihood(mean: Floats, spread: Floats) -> Floats:
-        return table.ev(mean + magnitude_bias(spread, slope) - guess, np.log(spread))
+        seen = mean + magnitude_bias(spread, slope) - guess
+        cell = np.searchsorted(MEANS[:-1], seen), np.searchsorted(SPREADS[:-1], spread)
+        return np.where(trusted[cell], spline.ev(seen, np.log(spread)), -np.inf)
 
-    shifts = guess - magnitude_bias(SPREADS, slope)
-    means = Edge(shifts.min() + MEANS[0]), Edge(shifts.max() + MEANS[-1])
-    joint = joint_posterior(log_likelihood, means, (Edge(SPREADS[0]), Edge(SPREADS[-1])))
+    rows, columns = np.nonzero(trusted)
+    corners = MEANS[rows] + guess - magnitude_bias(SPREADS[columns], slope)
+    means = Edge(corners.min()), Edge(corners.max())
+    spreads = Edge(SPREADS[columns.min()]), Edge(SPREADS[columns.max()])
+    joint = joint_posterior(log_likelihood, means, spreads)
     mean, spread = (_estimate(marginal, mass) for marginal in joint.marginals)
 
     if slope:  # with none, the stars may fill a small volume, which ends where the model does not

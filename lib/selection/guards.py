@@ -30,10 +30,10 @@ def sharpest_edge(stars: Sample, noise: Floats | None = None) -> tuple[float, st
     # The last of n stars lies about √(2 ln n) errors down a Gaussian tail, where each star before
     # it has this chance of being in the crowd.
     chance = 1 - np.exp(-np.sqrt(2 * np.log(len(stars))) / 4)
-    edges = []
+    edges = []  # one as close as that to a stated cut is the stated cut
     for name, cut in _tightest_cuts(stars):
-        near_low = (stars.parallax - cut.low < noise / 4) & (cut.low > stars.low + noise / 10)
-        near_high = (cut.high - stars.parallax < noise / 4) & (cut.high < stars.high - noise / 10)
+        near_low = (stars.parallax - cut.low < noise / 4) & (cut.low > stars.low + noise / 4)
+        near_high = (cut.high - stars.parallax < noise / 4) & (cut.high < stars.high - noise / 4)
         edges.append((np.sum(near_low | near_high), name, cut))
     crowd, name, cut = max(edges, key=lambda edge: edge[0])
     return chance**crowd, name, cut
