@@ -39,9 +39,16 @@ def simulated_catalogue(rows: int, form: str, rng: np.random.Generator) -> Table
     return catalogue
 
 
+def fastest_ecsv_time(path: Path) -> float:
+    """astropy has several ECSV readers. The one that uses pyarrow needs astropy 7.2."""
+    readers = [partial(Table.read, path, format="ascii.ecsv")]
+    readers += [partial(Table.read, path, format="ecsv", engine=e) for e in ("io.ascii", "pyarrow")]
+    return min(best_time(read, repeat=3) for read in readers)
+
+
 def main() -> None:
     pairs = EXTRACTS / "hipparcos_gaia.ecsv.gz"
-    theirs = best_time(partial(Table.read, pairs, format="ascii.ecsv"), repeat=3)
+    theirs = fastest_ecsv_time(pairs)
     ours = best_time(partial(read_table, pairs), repeat=3)
     report("Hipparcos–Gaia pairs", ours, "astropy", theirs, goal=2)
     rng = np.random.default_rng(0)
@@ -55,7 +62,7 @@ def main() -> None:
                 astropy_read = partial(astropy_read, delimiter=";")
                 note = "astropy leaves these numbers as text."
             ours = best_time(partial(read_table, path), repeat=3)
-            theirs = best_time(astropy_read, repeat=3)
+            theirs = fastest_ecsv_time(path) if suffix == "ecsv" else best_time(astropy_read, 3)
             report(f"{suffix}, {rows:,} rows, {form}", ours, "astropy", theirs, 2, note)
 
 

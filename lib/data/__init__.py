@@ -1,5 +1,6 @@
 """Real data: the book's own small tables, and a reader for yours."""
 
+from lib.data.columns import numeric_column
 from lib.data.datasets import (
     LandMask,
     example_stars_path,
@@ -14,7 +15,6 @@ from lib.data.datasets import (
     union3,
 )
 from lib.data.reading import read_table
-from lib.data.reading.columns import numeric_column
 
 __all__ = [
     "LandMask",

@@ -14,16 +14,17 @@ from astropy.table import Table
 from numpy.typing import ArrayLike, NDArray
 
 from lib.checks import Floats, finite, require
-from lib.data.reading import read_table
 
 EXTRACTS = Path(__file__).parent / "extracts"
 
 
-_read_once = cache(read_table)  # setting a problem loads its data hundreds of times
+@cache  # setting a problem loads its data hundreds of times
+def _read_once(name: str) -> Table:
+    return Table.read(EXTRACTS / name, format="ascii.ecsv")
 
 
 def _load(name: str) -> Table:
-    table = _read_once(EXTRACTS / name).copy()
+    table = _read_once(name).copy()
     # A column keeps its unit through any arithmetic: the log of a parallax would still claim to
     # be in mas. So the numbers are left plain, and the unit goes in the description.
     for column in table.itercols():

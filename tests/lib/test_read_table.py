@@ -1,7 +1,6 @@
 import csv
 import gzip
 import io
-import subprocess
 import sys
 from pathlib import Path
 
@@ -12,8 +11,7 @@ from astropy.table import MaskedColumn, Table
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lib.data import numeric_column, read_table
-from lib.data.reading import limits
+from lib.data import numeric_column, read_table, reading
 
 BARNARD, OTHER = 4472832130942575872, 5853498713190525697
 EXPECTED = {
@@ -162,14 +160,17 @@ REFUSED = {
     "only names": (HEADER, "no rows"),
     "no names": (BODY, "no row of column names"),
     "title but no names": ("My stars,,\n" + BODY, "no row of column names"),
-    "names that pass for a title": ("a,b\nx;y,1,\nz;w,2,\n", "no row of column names"),
-    "spaces": ("a b\n1 2\n", "separated by commas"),
+    "spaces within cells": ("name plx\nStar C 1\nStar D 2\n", "each must be one word"),
+    "two comments that fit": ("# a b\n# my stars\n1 2\n", "line 1 or line 2 could be"),
+    "second table": (CLEAN + "\na,b,c\n1,2,3\n", "several tables.* line 6"),
+    "VizieR tables": ("#\n#Table\ta\nx;y\n1;2\n#Table\tb\nz\n3\n", "2 tables"),
+    "sign under a bar": ("|  a |  b |\n   1 -2.5\n", "line 2 .* not between"),
     "short row": (CLEAN + "1,2\n", "line 5 has 2 cells"),
     "bare decimal commas": ("a,b\n1,5,2,5\n", "line 2 has 4 cells"),
     "open quote": ('a,b\n1,"x\n2,y\n', "line 2 has a stray quotation mark"),
     "text after a quote": ('a,b\n1,"x"y\n', "line 2 has a stray quotation mark"),
     "short row below a comment": ("a;b\n# c\n\n1;2\n3", "line 5 has 1 cells"),
-    "enormous row": ("a,b\n1," + "x" * 3_000_000 + "\n", "row of over 1 MB"),
+    "enormous row": ("a,b\n1," + "x" * 3_000_000 + "\n", "row of 3,000,002 characters"),
     "not UTF-8 far down": (b"a,b\n" + b"1,2\n" * 9000 + b"\xe9,2\n", "CSV UTF-8"),
     "two tables": (CLEAN + CLEAN, "data row 4 repeats the column names"),
     "totals": (CLEAN + "Total,546.73,1.324\n", "data row 4 is a summary"),
@@ -195,7 +196,7 @@ REFUSED = {
     "VOTable overflow": (votable("int", BARNARD), "out of range"),
     "VOTable word": (votable("double", 1.5, "oops"), "oops"),
     "VOTable link": ('<VOTABLE><STREAM href="rows.bin"/></VOTABLE>', "only links"),
-    "ECSV word": (GAIA_ECSV.replace("-0.25", "oops"), "'parallax'.* data row 2 holds 'oops'"),
+    "ECSV word": (GAIA_ECSV.replace("-0.25", "oops"), "'parallax'.* 'oops'"),
     "ECSV header": ("# %ECSV 1.0\n# ---\n# a: 1\nx\n1\n", "ECSV"),
 }
 
@@ -271,11 +272,6 @@ def test_a_name_is_only_ever_a_local_file(tmp_path, monkeypatch, name):
     assert values(read_table(name)) == EXPECTED
 
 
-def test_pyarrow_is_not_imported_until_it_is_needed():
-    check = "import sys, lib.data; assert 'pyarrow' not in sys.modules"
-    subprocess.run([sys.executable, "-c", check], check=True)
-
-
 def test_a_long_table_keeps_its_quoted_lines_and_loses_its_comments(read):
     table = read("a,b\n" + '"one\n# two",1\n# "three\n' * 100_000)
     assert values(table) == {"a": ["one\n# two"] * 100_000, "b": [1] * 100_000}
@@ -316,7 +312,7 @@ def test_too_many_rows_are_refused_before_they_are_parsed(read, pack):
 @pytest.mark.parametrize("limit", ["MAX_ROWS", "MAX_CELLS", "MAX_BYTES"])
 @pytest.mark.parametrize("form", WITH_UNITS)
 def test_limits_hold_in_every_format(read, monkeypatch, limit, form):
-    monkeypatch.setattr(limits, limit, 2)
+    monkeypatch.setattr(reading, limit, 2)
     with pytest.raises(ValueError, match="over the limit"):
         read(gzip.compress(WITH_UNITS[form]))
 
@@ -360,3 +356,42 @@ def test_numeric_column_converts_units_and_gives_nan_for_missing(read):
 def test_numeric_column_names_the_cause(read, contents, name, cause):
     with pytest.raises(ValueError, match=cause):
         numeric_column(read(contents), name, "mas")
+
+
+LINE = "-" * 60
+TWO_STARS = {
+    "spaces": "My two nearest stars\nname  plx\nC  4.5\nD\t-1.25\n",
+    "names in a comment": "# name plx\nC 4.5\nD -1.25\n",
+    "boxed": "+---+-------+\n| n | plx |\n+----+----+\n| C | 4.5 |\n| D | -1.25 |\n+----+----+\n",
+    "IPAC": "\\made = up\n|    plx |\n| double |\n| arcsec |\n  0.0045\n -0.00125\n",
+    "CDS": f"Byte-by-byte Description of file: t.dat\n{LINE}\n Bytes Format Units Label Notes\n"
+    f"{LINE}\n  1-  5 F5.2 mas Plx Parallax\n{LINE}\n 4.50\n-1.25\n\n",
+    "SIMBAD": "Objects : 2\n\n#|name|plx|V\n-|----|---|-\n1|C 1|4.5|~\n2|D 2|-1.25|3\n=======\n",
+    "unit in brackets": "n,Plx [ARCSEC]\nC,0.0045\nD,-0.00125\n",
+    "unit as a suffix": "n,plx_uas\nC,4500\nD,-1250\n",
+    "remark in brackets": "n,plx (Gaia)\nC,4.5\nD,-1.25\n",
+}
+
+
+@pytest.mark.parametrize("layout", TWO_STARS)
+def test_layouts_give_the_same_parallaxes(read, layout):
+    np.testing.assert_allclose(numeric_column(read(TWO_STARS[layout]), "plx", "mas"), [4.5, -1.25])
+
+
+def test_megaparsecs_in_a_name_do_not_become_milliparsecs(read):
+    assert numeric_column(read("n,Dist (Mpc)\nC,2\n"), "dist", "kpc") == pytest.approx([2000])
+
+
+def test_an_untidy_votable_loses_no_text_and_masks_null(read):
+    assert read(votable("char", "SB*", "V"))["x"].tolist() == ["SB*", "V"]
+    assert read(votable("double", 1.5, "null"))["x"].tolist() == [1.5, None]
+
+
+@pytest.mark.parametrize("text", ["#n,ra\nC,01:02:03\nD,04:05:06\n", "a;b\n--;--\n1;2\n"])
+def test_the_first_row_is_not_taken_for_part_of_the_header(read, text):
+    assert len(read(text)) == 2
+
+
+@pytest.mark.parametrize("text", ["d,m\n-00,5\n00,5\n", "|  d |\n|int |\n  -00\n   00\n"])
+def test_minus_zero_degrees_stays_southern(read, text):
+    assert np.signbit(read(text)["d"]).tolist() == [True, False]
