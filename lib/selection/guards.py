@@ -92,8 +92,8 @@ def refuse_quasars(stars: Sample, tolerated: float = 0.001) -> None:
         fit = deconvolve(Sample.cut_at(pooled, np.ones(1), common))
         at_zero = fit.total(fit.true < 0.25)
         beside = fit.total(fit.true < 0.75) - at_zero
-        # Even in very distant simulated surveys of stars, at_zero / beside stays under 0.4.
-        if at_zero > max(0.6 * beside, 8, tolerated * len(pooled)):
+        # In distant simulated surveys of stars, at_zero / beside is about 0.4, give or take noise.
+        if at_zero > max(0.6 * beside + 3 * np.sqrt(at_zero), tolerated * len(pooled)):
             raise ValueError(
                 f"{at_zero:.0f} or more of these objects seem to have no parallax at all, like "
                 "quasars, so nothing limits their distances: remove them, but not by their "
