@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
-from scipy.optimize.elementwise import find_root
+from scipy.optimize.elementwise import find_minimum, find_root
 
 from lib import engine
 from lib.checks import Floats, count, floats, positive, probability, require, single
@@ -38,7 +38,8 @@ class Peak:
     """Where a log-density is highest.
 
     `at` is a number for one parameter and an array for two. `log_value` is the height there.
-    `on_edge` is true if the parameters can go no further, so that the slope need not be zero.
+    `on_edge` is true if the parameters can go no further, or ln L jumps there, so that the
+    slope need not be zero.
     """
 
     at: Floats
@@ -79,12 +80,16 @@ def likelihood_interval(
     """
     drop = single("drop", positive("drop", drop))
     explored = engine.Exploration(log_likelihood, [ends], points, drop)
-    tops = engine.maxima(explored, drop)
-    level = tops[0].height - drop
-    explored.require_lower_beyond(tops[0].at, level)
+    best = engine.maxima(explored, margin=0)[0]
+    level = best.height - drop
+    explored.require_lower_beyond(best.at, level)
 
-    x, order = np.unique(np.append(explored.points, [top.at for top in tops]), return_index=True)
-    fits = np.append(explored.values, [top.height for top in tops])[order] >= level
+    x, order = np.unique(np.append(explored.points, best.at), return_index=True)
+    heights = np.append(explored.values, best.height)[order]
+    # A peak may just reach the level between two points, or a valley just dip under it.
+    turns = np.hstack([_turning_points(explored, x, heights, level, sign) for sign in (1, -1)])
+    x, order = np.unique(np.append(x, turns), return_index=True)
+    fits = np.append(heights, explored.surface([turns]))[order] >= level
     (before,) = np.nonzero(fits[:-1] != fits[1:])
     crossings = find_root(
         lambda x: np.maximum(explored.surface([x]) - level, -1), (x[before], x[before + 1])
@@ -157,6 +162,23 @@ def poisson_limits(n: ArrayLike, cl: ArrayLike = ONE_SIGMA) -> Interval:
     n, back = np.unique(n, return_inverse=True) if cl.ndim == 0 else (n, ())
     low = np.where(n > 0, special.gammaincinv(n, 1 - cl), 0)
     return Interval(low[back], special.gammainccinv(n + 1, 1 - cl)[back])
+
+
+def _turning_points(
+    explored: engine.Exploration, x: Floats, heights: Floats, level: float, sign: int
+) -> Floats:
+    """The minima of `sign` × ln L whose lowest sample misses the level by less than 1."""
+    gap = sign * (heights - level)
+    lowest = (gap[1:-1] < gap[:-2]) & (gap[1:-1] <= gap[2:]) & (gap[1:-1] >= 0) & (gap[1:-1] < 1)
+    if not lowest.any():
+        return np.empty(0)
+    bracket = x[:-2][lowest], x[1:-1][lowest], x[2:][lowest]
+    found = find_minimum(
+        lambda x: sign * np.maximum(explored.surface([x]) - level, -100),
+        bracket,
+        tolerances={"xrtol": 1e-15, "fatol": 1e-9},
+    )
+    return np.where(np.isfinite(found.x), found.x, bracket[1])
 
 
 def _trials(n: ArrayLike) -> Floats:

@@ -55,12 +55,16 @@ def resolved_grid(explored: Exploration) -> Grid:
             "an offset as the parameter"
         )
     edges = [_first_edges(explored, axis) for axis in range(size)]
+    coarser_total = -np.inf
     while np.prod([along.size for along in edges]) <= MOST_CELLS:
         grid = _evaluate(explored, edges)
         finer = [_split(along, _pieces_needed(grid, axis)) for axis, along in enumerate(edges)]
         if all(new.size == old.size for new, old in zip(finer, edges, strict=True)):
-            if abs(grid.log_total - integral.log_value) < ACCURACY[size] / 2:
+            # A grid may hold more than the integral, by a narrow step, if a finer one does too.
+            target = max(integral.log_value, coarser_total)
+            if abs(grid.log_total - target) < ACCURACY[size] / 2:
                 return grid
+            coarser_total = grid.log_total
             finer = [np.union1d(along, centres(along)) for along in edges]
         edges = finer
     raise ConvergenceError(

@@ -17,7 +17,8 @@ from lib.engine.scan import Scan
 
 FIRST_PANELS = {1: (256,), 2: (6, 1), 3: (1, 1, 1)}  # along each parameter
 DEPTH = 50.0  # how far below the highest point the cut-off starts, in the logarithm
-POINTS_IN_MEMORY = 2**17  # of the first panels of the lines that are worked on together
+PANELS_FOR_STEPS = 20_000
+POINTS_IN_MEMORY = 2**16  # of the first panels of the lines that are worked on together
 
 
 def _unchanged(position: Floats) -> tuple[Floats, Floats]:
@@ -137,7 +138,8 @@ def integrate(
     """Integrate exp(function) over the axes."""
     with np.errstate(all="ignore"):  # ln 0, and −inf minus −inf, are everywhere and harmless
         if len(axes) == 1:  # whose first panels are already a fine scan
-            return _converged(_Integrand(function, axes, np.arange(1)), list(axes), depth)
+            axes = [_finer_if_stepped(function, axes[0])]
+            return _converged(_Integrand(function, axes, np.arange(1)), axes, depth)
 
         edges = [axis.edges for axis in axes]
         scan = Scan(_Integrand(function, axes, np.arange(len(axes))).at, edges)
@@ -149,6 +151,17 @@ def integrate(
             hinted = [axes[i].with_hints(missed[i]) for i in order]
             integral = _converged(integrand, hinted, depth)
     return replace(integral, best=integral.best[back], beyond_ends=integral.beyond_ends[back])
+
+
+def _finer_if_stepped(function: Callable[[Floats], Floats], axis: Axis) -> Axis:
+    """A function made of many flat steps, such as a box model, has some that are very narrow."""
+    places = axis.edges[0] + axis.span * (np.arange(1, 65) * np.sqrt(2) % 1)
+    parameter, _ = axis.transform(np.append(places, places + 1e-7 * axis.span))
+    here, beside = function(parameter[None]).reshape(2, -1)
+    if np.unique(here[here == beside].round(3)).size < 8:
+        return axis
+    even = np.linspace(axis.edges[0], axis.edges[-1], PANELS_FOR_STEPS)
+    return replace(axis, edges=np.union1d(axis.edges, even))
 
 
 def _converged(integrand: _Integrand, axes: list[Axis], depth: float) -> Integral:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy import ndimage
 
 from lib.checks import Floats
 from lib.engine.function import in_words
@@ -15,7 +16,7 @@ from lib.engine.ranges import Exploration
 from lib.engine.scan import climb, on_one_hill
 
 MOST_HILLS = 16
-FEWEST_POINTS = 6  # from which to judge the shape of a hill
+FEWEST_POINTS, MOST_HIGH_POINTS = 6, 5000  # from which to judge the shapes of the hills
 SHORTFALL = 1  # how far below its top a hill's highest point may be, in the logarithm
 SAME_HEIGHT = 1e-3  # a difference in the logarithm that could not matter
 _OFFSETS = np.array([0, -1, 1, -2, 2, -3, 3, -4, 4])  # nearest first, to win any tie
@@ -51,23 +52,15 @@ def highest_maximum(explored: Exploration, margin: float = 0) -> tuple[Maximum, 
 
 def maxima(explored: Exploration, margin: float) -> list[Maximum]:
     """The separate maxima within `margin` of the highest, highest first."""
-    high = np.sum(explored.values > explored.values.max() - margin - 3 * SHORTFALL)
-    order = np.argsort(-explored.values)[: max(high, FEWEST_POINTS)]
-    points, values = explored.points[:, order], explored.values[order]
+    points, values = _high_points(explored, margin + 3 * SHORTFALL)
     lowest_start = values[0] - margin - SHORTFALL
 
     found: list[Maximum] = []
     for hills in range(MOST_HILLS):
         if not values.size or values[0] < lowest_start:
             break
-        if (
-            hills == MOST_HILLS // 2
-        ):  # there may be thousands, so find which of the rest are highest
-            step, box = abs(found[0].axes).sum(axis=1, keepdims=True) / 10, _interior(explored)
-            tops, values = climb(
-                explored.surface, points[:, values > lowest_start], step, box, 1e-9
-            )
-            points, values = tops[:, np.argsort(-values)], -np.sort(-values)
+        if hills == MOST_HILLS // 2:
+            points, values = _highest_of_many(explored, points, values, found[0].axes)
         hill = on_one_hill(explored.surface, points[:, 0], points)
         near_the_top = max(np.sum(values[hill] > values[0] - 2), FEWEST_POINTS)
         axes = _principal_axes(points[:, hill][:, :near_the_top])
@@ -79,6 +72,29 @@ def maxima(explored: Exploration, margin: float) -> list[Maximum]:
     found.sort(key=lambda top: -top.height)
     _require_bounded(explored, found[0])
     return [top for top in found if top.height >= found[0].height - margin]
+
+
+def _high_points(explored: Exploration, depth: float) -> tuple[Floats, Floats]:
+    """Those within `depth` of the highest, highest first. Of too many, the crests and a sample."""
+    count = np.sum(explored.values > explored.values.max() - depth)
+    chosen = np.argsort(-explored.values)[: max(count, FEWEST_POINTS)]
+    if chosen.size > MOST_HIGH_POINTS:
+        along = np.argsort(explored.points[0, chosen])
+        heights = explored.values[chosen[along]]
+        crests = np.sort(along[heights == ndimage.maximum_filter1d(heights, 3)])
+        sample = np.arange(0, chosen.size, chosen.size // MOST_HIGH_POINTS + 1)
+        chosen = chosen[np.union1d(crests[:MOST_HIGH_POINTS], sample)]
+    return explored.points[:, chosen], explored.values[chosen]
+
+
+def _highest_of_many(
+    explored: Exploration, points: Floats, values: Floats, axes: Floats
+) -> tuple[Floats, Floats]:
+    """There may be thousands of hills of nearly one height. Climb all at once, and rank them."""
+    starts = points[:, values > values[0] - SHORTFALL]
+    step = abs(axes).sum(axis=1, keepdims=True) / 10
+    tops, heights = climb(explored.surface, starts, step, _interior(explored), precision=1e-9)
+    return tops[:, np.argsort(-heights)], -np.sort(-heights)
 
 
 def _principal_axes(points: Floats) -> Floats:
@@ -109,21 +125,19 @@ def _interior(explored: Exploration) -> tuple[Floats, Floats]:
 
 def _polish(explored: Exploration, start: Floats, axes: Floats) -> Maximum:
     """The top of the hill, which lies within a few of its `axes` from `start`."""
-    low, high = _interior(explored)
 
     def height_at(steps: Floats) -> Floats:
-        points = start[:, None] + axes @ steps
-        inside = np.all((low <= points) & (points <= high), axis=0)
-        return np.where(inside, explored.function(points.clip(low, high)), -np.inf)
+        return _height_inside(explored, start[:, None] + axes @ steps)
 
     with np.errstate(invalid="ignore"):
         steps, [height] = _bracket(height_at, np.empty((0, 1)), len(start))
-    start = (start[:, None] + axes @ steps).clip(low, high)[:, 0]
-    walled = explored.function(_neighbours(explored, start, axes)).min() == -np.inf
+    start = (start[:, None] + axes @ steps).clip(*_interior(explored))[:, 0]
+
     at, reach = start.copy(), abs(axes).sum(axis=1)
     for end in (explored.low, explored.high):
         at = np.where(abs(at - end) <= 1e-6 * reach + 2 * np.spacing(abs(end)), end, at)
-    return Maximum(at, float(height), axes, bool(walled or np.any(at != start)))
+    at_a_wall = np.any(_heights_beside(explored, start, axes) < height - SAME_HEIGHT)
+    return Maximum(at, float(height), axes, bool(at_a_wall or np.any(at != start)))
 
 
 def _bracket(
@@ -149,17 +163,25 @@ def _bracket(
             return points[:, best], heights[best]
 
 
-def _neighbours(explored: Exploration, point: Floats, axes: Floats) -> Floats:
-    """Points so close to this one that a smooth function has the same value there."""
+def _heights_beside(explored: Exploration, point: Floats, axes: Floats) -> Floats:
+    """At points so close that a smooth function is no different; a row for each side."""
     steps = 1e-7 * axes + 4 * np.sign(axes) * np.spacing(abs(point))[:, None]
-    return (point[:, None] + np.hstack([steps, -steps])).clip(*_interior(explored))
+    return _height_inside(explored, point[:, None] + np.hstack([steps, -steps])).reshape(2, -1)
+
+
+def _height_inside(explored: Exploration, points: Floats) -> Floats:
+    """The function, with a wall of −inf at the ends of the ranges."""
+    low, high = _interior(explored)
+    inside = np.all((low <= points) & (points <= high), axis=0)
+    return np.where(inside, explored.function(points.clip(low, high)), -np.inf)
 
 
 def _require_bounded(explored: Exploration, top: Maximum) -> None:
-    values = explored.function(_neighbours(explored, top.at, top.axes))
-    still_rising = np.any(abs(values[values > -np.inf] - top.height) > SAME_HEIGHT)
+    """At a wall or a jump the function levels off on one side. At a pole it does on neither."""
+    beside = _heights_beside(explored, top.at, top.axes).max(axis=0)
+    still_rising = np.any(abs(beside[beside > -np.inf] - top.height) > SAME_HEIGHT)
     if still_rising or np.any(abs(top.axes).sum(axis=1) < 30 * np.spacing(abs(top.at)) + 1e-190):
         raise ValueError(
-            f"the function has no maximum near {in_words(top.at)}: it is unbounded there, or it "
-            "jumps, or its peak is too narrow for floating point. Return -inf for impossible values"
+            f"the function has no maximum near {in_words(top.at)}: it is unbounded there, or its "
+            "peak is too narrow for floating point. Check the model, or subtract an epoch"
         )

@@ -80,7 +80,9 @@ def on_one_hill(surface: Surface, top: Floats, points: Floats) -> NDArray[np.boo
     """Whether each point is no higher than `top`, with no valley on the straight way there."""
     # Irrational fractions, so that no periodic function can keep step with them.
     fractions = np.sqrt([0, 1e-5, 3e-4, 0.02, 0.15, 0.5, 1])[:, None]
-    way = surface(list((1 - fractions) * points[:, None] + fractions * top[:, None, None]))
+    here, there = points[:, None], top[:, None, None]
+    between = here + fractions * (there - here)
+    way = surface(list(between.clip(np.minimum(here, there), np.maximum(here, there))))
     start, end = way[0], way[-1]
     no_valley = way.min(axis=0) >= np.minimum(start - 1e-9 - 1e-12 * abs(start), end)
     # A top that is a little lower than the point is still the same one, just less well found.

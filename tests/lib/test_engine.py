@@ -211,3 +211,64 @@ def test_long_work_reports_and_then_gives_up(monkeypatch, capsys, quiet):
         log_evidence(lambda x: np.sin(1e12 * x), [UNIT])
     reports = capsys.readouterr().err.splitlines()
     assert not reports if quiet else 5 < len(reports) < 20 and " in 4 s" in reports[0]
+
+
+@pytest.mark.parametrize("sigma", [1e-2, 1e-4, 3e-6])
+def test_a_julian_date_as_the_parameter(sigma):
+    for epoch in 2459000 + np.random.default_rng(0).uniform(0.1, 0.9, 8):
+        ln_l, ends = gaussian([epoch], sigma), (2459000, 2459001)
+        assert abs(maximum_likelihood(ln_l, ends).at - epoch) < 1e-3 * sigma
+        [interval] = likelihood_interval(ln_l, ends)
+        assert_allclose(np.array(interval) - epoch, [-sigma, sigma], rtol=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(100, 112))
+def test_a_box_shaped_transit(seed):
+    rng = np.random.default_rng(seed)
+    t = np.sort(rng.uniform(0, 27, 1000))
+    flux = -2 * (abs(t - 13.5) < 0.03) + rng.normal(0, 1, 1000)
+    gains = np.append(0, np.cumsum(-2 * flux - 2))
+
+    def ln_l(epoch):
+        return gains[np.searchsorted(t, epoch + 0.03)] - gains[np.searchsorted(t, epoch - 0.03)]
+
+    steps = np.unique(np.clip([*(t - 0.03), *(t + 0.03), 0, 27], 0, 27))
+    areas = np.exp(ln_l((steps[1:] + steps[:-1]) / 2)) * np.diff(steps)
+    assert log_evidence(ln_l, [stats.uniform(0, 27)]) == pytest.approx(
+        np.log(areas.sum() / 27), abs=1e-5
+    )
+    below = probability_below(grid_posterior(ln_l, (Edge(0), Edge(27))), steps[1:])
+    assert_allclose(below, np.cumsum(areas) / areas.sum(), atol=1e-4)
+
+
+@pytest.mark.parametrize(("drop", "points"), [(0.5, None), (2, None), (4.5, None), (2, 400_000)])
+@pytest.mark.parametrize("seed", range(6))
+def test_every_piece_of_an_interval_among_aliases(seed, drop, points):
+    rng = np.random.default_rng(seed)
+    t = np.sort(rng.choice(200, 20, replace=False) + rng.normal(0, 0.02, 20))
+    y = 0.3 * np.sin(2 * np.pi * t / 3.7) + rng.normal(size=20)
+
+    def ln_l(period):
+        return -np.sum((y - 0.3 * np.sin(2 * np.pi * t / period[:, None])) ** 2, axis=1) / 2
+
+    periods = 1 / np.linspace(1, 1 / 20, 150_000)
+    heights = ln_l(periods)
+    ends = np.ravel(likelihood_interval(ln_l, (Edge(1), Edge(20)), drop, points=points))
+    inside = np.searchsorted(ends, periods) % 2 == 1
+    clear = abs(heights - heights.max() + drop) > 1e-4
+    assert np.array_equal(inside[clear][1:], (heights > heights.max() - drop)[clear][1:])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_change_point_peaks_at_a_jump(seed):
+    rng = np.random.default_rng(seed)
+    events = np.sort(np.append(rng.uniform(0, 4, 20), rng.uniform(4, 10, 60)))
+    just_before = np.arange(80) * np.log(0.5) + 5 * events
+
+    def ln_l(change):
+        return np.searchsorted(events, change) * np.log(0.5) + 5 * change
+
+    peak = maximum_likelihood(ln_l, (Edge(0), Edge(10)))
+    assert peak.on_edge and peak.at == pytest.approx(events[just_before.argmax()], abs=1e-9)
+    highs = [high for _, high in likelihood_interval(ln_l, (Edge(0), Edge(10)), 2)]
+    assert highs[-1] == pytest.approx(events[just_before > just_before.max() - 2][-1], abs=1e-9)

@@ -176,7 +176,7 @@ def test_a_peak_on_a_true_edge(log_likelihood, ends, expected):
         (lambda x: np.maximum(normal(x) - 9, normal(x, 30, 5)), [(-5, 5)], "too narrow"),
         (lambda x: np.full_like(x, -np.inf), [(0, 1)], "zero at every point"),
         (lambda x, y: np.full_like(x, -np.inf), [(0, 1)] * 2, "zero at every point"),
-        (lambda x: np.log(x) - x, [(-1, 5)], r"NaN at \(-1\)"),
+        (lambda x: np.log(x) - x, [(-1, 5)], r"NaN at \(-0\."),
         (lambda x: -np.log(x), [(0, 1)], "unbounded"),
         (lambda x: -np.log(x) - 0 / x, [(0, 1)], "unbounded"),
         (lambda x: -np.log(abs(x - 0.1 * np.pi)), [(0, 1)], "unbounded"),
