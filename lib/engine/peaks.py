@@ -62,9 +62,7 @@ def maxima(explored: Exploration, margin: float) -> list[Maximum]:
         if hills == MOST_HILLS // 2:
             points, values = _highest_of_many(explored, points, values, found[0].axes)
         hill = on_one_hill(explored.surface, points[:, 0], points)
-        near_the_top = max(np.sum(values[hill] > values[0] - 2), FEWEST_POINTS)
-        axes = _principal_axes(points[:, hill][:, :near_the_top])
-        top = _polish(explored, points[:, 0], axes)
+        top = _polish(explored, points[:, 0], _axes_of(explored, points[:, hill], values[hill]))
         # Two stretches of one curved ridge look like two hills, but have the same top.
         if all(_distance(other, top.at[:, None])[0] > 0.1 for other in found):
             found.append(top)
@@ -77,7 +75,7 @@ def maxima(explored: Exploration, margin: float) -> list[Maximum]:
 def _high_points(explored: Exploration, depth: float) -> tuple[Floats, Floats]:
     """Those within `depth` of the highest, highest first. Of too many, the crests and a sample."""
     count = np.sum(explored.values > explored.values.max() - depth)
-    chosen = np.argsort(-explored.values)[: max(count, FEWEST_POINTS)]
+    chosen = np.argsort(-explored.values)[:count]
     if chosen.size > MOST_HIGH_POINTS:
         along = np.argsort(explored.points[0, chosen])
         heights = explored.values[chosen[along]]
@@ -95,6 +93,16 @@ def _highest_of_many(
     step = abs(axes).sum(axis=1, keepdims=True) / 10
     tops, heights = climb(explored.surface, starts, step, _interior(explored), precision=1e-9)
     return tops[:, np.argsort(-heights)], -np.sort(-heights)
+
+
+def _axes_of(explored: Exploration, points: Floats, values: Floats) -> Floats:
+    """The shape of a hill, from its points within 2σ of the top, which come highest first."""
+    cloud = points[:, values > values[0] - 2]
+    if cloud.shape[1] < FEWEST_POINTS:  # make up the number with the top's nearest neighbours
+        offsets = abs(explored.points - points[:, :1]).T / (explored.high - explored.low)
+        nearest = np.argpartition(offsets.max(axis=1), FEWEST_POINTS)[:FEWEST_POINTS]
+        cloud = np.hstack([cloud, explored.points[:, nearest]])
+    return _principal_axes(cloud)
 
 
 def _principal_axes(points: Floats) -> Floats:
