@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile, zip_longest
 from statistics import multimode
 
 import numpy as np
@@ -22,6 +22,7 @@ COMMENT = re.compile(r"\s*#(?!N/A|[A-Z]+(?:/0)?[!?])")  # #N/A and #REF! are a s
 RULE = re.compile(r"(?=.*(----|===|--:? ?\|))[-=+:\s;|,]+$")  # but --,-- is a row of missing values
 NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,:/ \xa0-]*([eE][-+]?\d+)?")  # or a date, or 18:36:56
 SUMMARY = re.compile(r"(grand )?totals?|sum|mean|average|median", re.IGNORECASE)
+QUOTED_WORDS = re.compile(r"""(?<!\S)(?:"[^"]*"|'([^'"]+)')(?!\S)""")
 SAMPLE_LINES = 100
 BLOCK_CELLS = 400_000
 FILL_VALUES = [(word, "0") for word in MISSING_TEXT]
@@ -35,25 +36,50 @@ class Layout:
     header_lines: int
 
 
-def find_layout(lines: list[str]) -> Layout:
-    """The separator, names and units, below any title or comments."""
+def find_layout(lines: list[str]) -> tuple[list[str], Layout]:
+    """The lines, with tabs put between fixed-width cells, and their separator, names and units."""
     filled = (n for n, line in enumerate(lines) if line.strip(BLANK) and not RULE.match(line))
     sample = list(islice((n for n in filled if not COMMENT.match(lines[n])), SAMPLE_LINES))
     if not sample:
         raise ValueError("it holds no table")
     layouts = [found for mark in SEPARATORS if (found := _layout(lines, sample, mark))]
+    if not layouts and (tabbed := _cut_fixed_width(lines, sample)):
+        return find_layout(tabbed)
     # Nearly any line can be split at its spaces, so they rival only tabs.
     if all(layout.separator == "\t" for layout in layouts):
         layouts += filter(None, [_layout(lines, sample, " ")])
     if layouts:
-        return max(layouts, key=lambda layout: sum(_fits(lines[n], layout) for n in sample))
+        return lines, max(layouts, key=lambda layout: sum(_fits(lines[n], layout) for n in sample))
     first = lines[sample[0]].strip()
     if re.fullmatch(r'"?[^\W\d][\w-]*"?', first) and " " not in lines[sample[-1]].strip():
-        return Layout(",", [first.strip('"')], [], sample[0] + 1)
+        return lines, Layout(",", [first.strip('"')], [], sample[0] + 1)
     raise ValueError(
         "no row of column names was found that fits the data. Names must not be numbers, and if "
-        f"spaces separate the cells, each must be one word; line {sample[0] + 1} is {first[:60]!r}"
+        "spaces separate the cells, each must be one word, quoted, or aligned under its name and "
+        f"two spaces from the next; line {sample[0] + 1} is {first[:60]!r}"
     )
+
+
+def _cut_fixed_width(lines: list[str], sample: list[int]) -> list[str] | None:
+    """Where counting words fails, cut at the gaps that run down the whole table."""
+    wordy = list(takewhile(lambda n: not _has_number(lines[n].split()), sample))
+    if wordy == sample or any("\t" in line for line in lines):
+        return None
+    for top in (n for n in wordy if n - 1 not in wordy):  # A title must be set off.
+        names, width = lines[top], len(split(lines[top], " "))
+        body = {n: line for n, line in enumerate(lines) if n >= top and not COMMENT.match(line)}
+        rows = [line for line in body.values() if line.strip("-=")]
+        if all(len(row.split()) in (0, width) or len(split(row, " ")) == width for row in rows):
+            return None
+        ink = "".join(" x"[set(c) != {" "}] for c in zip_longest(*rows, fillvalue=" "))
+        # Without a rule to show the columns, one space may be inside a cell.
+        is_ruled = any(RULE.match(row) for row in rows[1:3])
+        spans = [slice(*run.span()) for run in re.finditer("x+" if is_ruled else "x+( x+)*", ink)]
+        named = [run.start() for run in re.finditer("x+", ink) if names[slice(*run.span())].strip()]
+        if len(named) == len(spans) > 1 and all(names[span].strip() for span in spans):
+            cut = {n: "\t".join(line[span].strip() for span in spans) for n, line in body.items()}
+            return [line if RULE.match(line) else cut.get(n, line) for n, line in enumerate(lines)]
+    return None
 
 
 def _layout(lines: list[str], sample: list[int], separator: str) -> Layout | None:
@@ -69,7 +95,7 @@ def _layout(lines: list[str], sample: list[int], separator: str) -> Layout | Non
     header = max(rows, key=lambda n: _words(rows[n]))
     above = [sum(map(bool, rows[n])) for n in rows if n < header]
     # With no numbers below to tell, what looks like a title may well be the names.
-    doubtful = above and not (numeric and numeric[-1] > header)
+    doubtful = header > sample[0] and not (numeric and numeric[-1] > header)
     words = 0 if doubtful or max(above, default=0) >= _words(rows[header]) else _words(rows[header])
     # numpy, TOPCAT and SIMBAD put the names in a comment.
     comments = [n for n in range(first_data) if COMMENT.match(lines[n])]
@@ -103,9 +129,16 @@ def _layout(lines: list[str], sample: list[int], separator: str) -> Layout | Non
 
 def split(line: str, separator: str) -> list[str]:
     """The cells of one line."""
-    line = line.expandtabs(1).strip() if separator == " " else line
+    line = _plainly_spaced(line) if separator == " " else line
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     return [cell.strip() for cell in cells]
+
+
+def _plainly_spaced(line: str) -> str:
+    """The line with spaces for tabs, and double quotation marks for single ones."""
+    if "'" in line:
+        line = QUOTED_WORDS.sub(lambda cell: f'"{cell[1]}"' if cell[1] else cell[0], line)
+    return line.expandtabs(1).strip()
 
 
 def _fits(line: str, layout: Layout) -> bool:
@@ -123,7 +156,9 @@ def _words(cells: list[str]) -> int:
 
 def _are_units(cells: list[str]) -> bool:
     stated = [cell.strip("[]()") for cell in cells if cell.strip("-[]()")]
-    return bool(stated) and not any(isinstance(parse_unit(s), UnrecognizedUnit) for s in stated)
+    if not stated:  # - and --- say "no unit", but -- is how astropy prints a missing value.
+        return "--" not in cells
+    return not any(isinstance(parse_unit(s), UnrecognizedUnit) for s in stated)
 
 
 def data_rows(lines: list[str], layout: Layout) -> list[str]:
@@ -187,7 +222,7 @@ def read_delimited(lines: list[str], layout: Layout, decimal: str | None) -> lis
     """The columns of the table. Each holds numbers if that loses nothing, and otherwise text."""
     rows = data_rows(lines, layout)
     if layout.separator == " ":
-        rows = [row.expandtabs(1) for row in rows]
+        rows = [_plainly_spaced(row) for row in rows]
     if not rows:
         return [MaskedColumn([], name) for name in layout.names if name]
     try:

@@ -5,6 +5,7 @@ import gzip
 import io
 import os
 import re
+import sys
 import warnings
 import zlib
 from collections import Counter
@@ -38,6 +39,7 @@ TABLE_HEADING = r"\n(?:#Table\s|Byte-by-byte Description|\\startdata| *\\begin\{
 FLOATS_OR_TEXT = [ascii.convert_numpy(float), ascii.convert_numpy(str)]
 # By default astropy clips or blanks a value that does not fit its column, and carries on.
 VOTABLE_DAMAGE = (exceptions.W30, exceptions.W31, exceptions.W46, exceptions.W51, exceptions.E02)
+VOTABLE_PARAM = rb"""(?s)<PARAM\s(?:"[^"]*"|'[^']*'|[^"'>])*+>(?:(?<=/>)|.*?</PARAM>)"""
 
 
 def read_table(path: str | os.PathLike[str], decimal: str | None = None) -> Table:
@@ -122,8 +124,12 @@ def _read_fits(contents: bytes) -> Table:
 
 
 def _read_votable(contents: bytes) -> Table:
-    if not re.search(rb"<(\w+:)?VOTABLE", contents):
+    if not (root := re.search(rb"<(\w+:)?VOTABLE", contents)):
         raise ValueError("it is a web page or other XML, not a VOTable. Download it again")
+    if prefix := root[1]:
+        contents = contents.replace(b"<" + prefix, b"<").replace(b"</" + prefix, b"</")
+    # A PARAM is no part of the result, so a fault in one is no cause to refuse the rows.
+    contents = re.sub(VOTABLE_PARAM, lambda param: b"\n" * param[0].count(b"\n"), contents)
     if re.search(rb"(STREAM|PARQUET)\s[^<>]*href", contents):
         raise ValueError("it only links to its data. Save it with the rows included")
     declared = [int(rows) for rows in re.findall(rb"nrows=[\"'](\d+)", contents)]
@@ -136,7 +142,11 @@ def _read_votable(contents: bytes) -> Table:
         contents = contents.replace(b"<TD>null</TD>", b"<TD/>")  # as IRSA writes a gap
     for damage in VOTABLE_DAMAGE:
         warnings.simplefilter("error", damage)
-    document = votable.parse(io.BytesIO(contents), verify="warn")
+    gap = "|".join(map(re.escape, columns.MISSING_NUMBER))
+    warnings.filterwarnings("ignore", f".* for float '({gap})'", exceptions.W30)
+    # After ten gaps astropy would stop warning, even of real damage.
+    with exceptions.conf.set_temp("max_warnings", sys.maxsize):
+        document = votable.parse(io.BytesIO(contents), verify="warn")
     tables = list(document.iter_tables())
     tables = [table for table in tables if len(table.array)] or tables[:1]
     is_empty = not any(table.array.size for table in tables)
@@ -167,7 +177,7 @@ def _read_text(text: str, decimal: str | None) -> Table:
     style = next((name for name, sign in SIGNATURES.items() if re.search(sign, start, re.M)), None)
     if style:
         return _read_declared(lines, style)
-    layout = delimited.find_layout(lines)
+    lines, layout = delimited.find_layout(lines)
     _check_shape(len(lines) - HEADER_ALLOWANCE, len(layout.names))
     found = delimited.read_delimited(lines, layout, decimal)
     _check_unique([column.name for column in found])
@@ -175,27 +185,55 @@ def _read_text(text: str, decimal: str | None) -> Table:
 
 
 def _read_declared(lines: list[str], style: str) -> Table:
-    def read(lines: list[str]) -> Table:
-        options: dict[str, object] = {"fill_values": list(delimited.FILL_VALUES)}
-        if style != "ecsv":
-            options["converters"] = {"*": [(_integers, ascii.IntType), *FLOATS_OR_TEXT]}
-        try:
-            return ascii.read(lines, format=style, guess=False, fast_reader=False, **options)
-        except (ValueError, LookupError) as error:
-            raise ValueError(f"it starts as {style.upper()}, but: {error}") from None
-
-    if style == "cds" and any(line.startswith("(End)") for line in lines[-5:]):
+    if style == "ecsv":
+        return _read_ecsv(lines)
+    if style == "cds" and re.search(r"\n\(End\).*[-=\s]*\Z", "\n".join(lines[-5:])):
         raise ValueError("it is a catalogue's ReadMe, with no rows. Download the table from VizieR")
     if style == "ipac":
         _check_between_bars(lines)
     if len(lines) > HEADER_ALLOWANCE:
-        _check_shape(len(lines) - HEADER_ALLOWANCE, len(read(lines[:HEADER_ALLOWANCE]).columns))
-    if style == "ecsv":
-        end = next((n + 1 for n, line in enumerate(lines) if line[:1] not in ("", "#")), len(lines))
-        separator = "," if any(re.match("# delimiter: .?,", line) for line in lines[:end]) else " "
-        layout = delimited.Layout(separator, delimited.split(lines[end - 1], separator), [], end)
-        lines = lines[:end] + delimited.data_rows(lines, layout)
-    return read([line for line in lines if line.strip()])
+        width = len(_read_as(lines[:HEADER_ALLOWANCE], style).columns)
+        _check_shape(len(lines) - HEADER_ALLOWANCE, width)
+    return _read_as(lines, style)
+
+
+def _read_as(lines: list[str], style: str) -> Table:
+    options: dict[str, object] = {"fill_values": list(delimited.FILL_VALUES)}
+    if style != "ecsv":
+        options["converters"] = {"*": [(_integers, ascii.IntType), *FLOATS_OR_TEXT]}
+    filled = [line for line in lines if line.strip()]
+    try:
+        return ascii.read(filled, format=style, guess=False, fast_reader=False, **options)
+    except (ValueError, LookupError) as error:
+        raise ValueError(f"it starts as {style.upper()}, but: {error}") from None
+
+
+def _read_ecsv(lines: list[str]) -> Table:
+    end = next((n + 1 for n, line in enumerate(lines) if line[:1] not in ("", "#")), len(lines))
+    header = lines[:end]
+    separator = "," if any(re.match("# delimiter: .?,", line) for line in header) else " "
+    layout = delimited.Layout(separator, delimited.split(header[-1], separator), [], end)
+    rows = delimited.data_rows(lines, layout)
+    _check_shape(len(rows), len(layout.names))
+    try:
+        return _read_as(header + rows, "ecsv")
+    except ValueError as error:
+        fault = error
+    _read_as(header, "ecsv")  # A fault here belongs to no row.
+    # astropy does not say which row failed, so halve the suspects until one is left.
+    good, bad = 0, len(rows)
+    while bad - good > 1:
+        middle = (good + bad) // 2
+        try:
+            _read_as(header + rows[good:middle], "ecsv")
+            good = middle
+        except ValueError:
+            bad = middle
+    try:
+        _read_as(header + rows[good:bad], "ecsv")
+    except ValueError as error:
+        raise ValueError(f"{error} (data row {bad})") from None
+    raise fault
 
 
 def _integers(cells: list[str]) -> np.ndarray:

@@ -1,6 +1,7 @@
 import csv
 import gzip
 import io
+import re
 import sys
 from pathlib import Path
 
@@ -55,6 +56,12 @@ GAIA_ECSV = f"""# %ECSV 1.0
 null,-0.25,1.234
 {OTHER},null,0.05
 """
+LINE = "-" * 60
+CDS_HEADER = (
+    f"Byte-by-byte Description of file: t.dat\n{LINE}\n Bytes Format Units Label Notes\n"
+    f"{LINE}\n  1-  5 F5.2 mas Plx Parallax\n{LINE}\n"
+)
+CDS_README = f"{CDS_HEADER}\n{'=' * 60}\n(End)  A. Person  1-Jan-2000\n"
 
 
 @pytest.fixture
@@ -124,6 +131,7 @@ WITHOUT_UNITS = {
     "#N/A": CLEAN.replace("\n,", "\n#N/A,"),
     "capitals and spaces": CLEAN.upper().replace(",", " , "),
     "quoted": "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines()),
+    "row of no units": f"{HEADER}\n,-,-\n{BODY}",
     "typeset minus": CLEAN.replace("-", "−"),
 }
 WITH_UNITS = {
@@ -196,7 +204,14 @@ REFUSED = {
     "VOTable overflow": (votable("int", BARNARD), "out of range"),
     "VOTable word": (votable("double", 1.5, "oops"), "oops"),
     "VOTable link": ('<VOTABLE><STREAM href="rows.bin"/></VOTABLE>', "only links"),
-    "ECSV word": (GAIA_ECSV.replace("-0.25", "oops"), "'parallax'.* 'oops'"),
+    "ECSV word": (GAIA_ECSV.replace("-0.25", "oops"), "'parallax'.* 'oops' .data row 2"),
+    "ReadMe": (CDS_README, "ReadMe, with no rows"),
+    "VOTable word after many gaps": (votable("double", *"-" * 30, "oops"), "oops"),
+    "names that fit no row of words": ("star name type\nC G\nD K\n", "no row of column names"),
+    "unclear fixed width": (
+        "name    ra de\nStar C  10 20\nD       11 21\n",
+        "two spaces from the next",
+    ),
     "ECSV header": ("# %ECSV 1.0\n# ---\n# a: 1\nx\n1\n", "ECSV"),
 }
 
@@ -358,14 +373,14 @@ def test_numeric_column_names_the_cause(read, contents, name, cause):
         numeric_column(read(contents), name, "mas")
 
 
-LINE = "-" * 60
 TWO_STARS = {
     "spaces": "My two nearest stars\nname  plx\nC  4.5\nD\t-1.25\n",
+    "fixed width between rules": "n    plx\n--------\nC 1  4.5\nD 2  -1.25\n--------\n",
     "names in a comment": "# name plx\nC 4.5\nD -1.25\n",
     "boxed": "+---+-------+\n| n | plx |\n+----+----+\n| C | 4.5 |\n| D | -1.25 |\n+----+----+\n",
     "IPAC": "\\made = up\n|    plx |\n| double |\n| arcsec |\n  0.0045\n -0.00125\n",
-    "CDS": f"Byte-by-byte Description of file: t.dat\n{LINE}\n Bytes Format Units Label Notes\n"
-    f"{LINE}\n  1-  5 F5.2 mas Plx Parallax\n{LINE}\n 4.50\n-1.25\n\n",
+    "CDS": f"{CDS_HEADER} 4.50\n-1.25\n\n",
+    "CDS below its ReadMe": f"{CDS_README}{LINE}\n 4.50\n-1.25\n",
     "SIMBAD": "Objects : 2\n\n#|name|plx|V\n-|----|---|-\n1|C 1|4.5|~\n2|D 2|-1.25|3\n=======\n",
     "unit in brackets": "n,Plx [ARCSEC]\nC,0.0045\nD,-0.00125\n",
     "unit as a suffix": "n,plx_uas\nC,4500\nD,-1250\n",
@@ -395,3 +410,53 @@ def test_the_first_row_is_not_taken_for_part_of_the_header(read, text):
 @pytest.mark.parametrize("text", ["d,m\n-00,5\n00,5\n", "|  d |\n|int |\n  -00\n   00\n"])
 def test_minus_zero_degrees_stays_southern(read, text):
     assert np.signbit(read(text)["d"]).tolist() == [True, False]
+
+
+def test_single_quotes_hold_words_together_between_spaces(read):
+    table = read("""'star name' note\n'Star C' "a 'b' c"\nD Barnard's\n""")
+    assert values(table) == {"star name": ["Star C", "D"], "note": ["a 'b' c", "Barnard's"]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name      plx  dec\nStar C    4.5  -00 30\nStar D         +01 15\n",
+        "My stars\n\n  name  plx     dec\n# a remark\nStar C  4.5  -00 30\nStar D       +01 15\n",
+        " name  plx  dec\n       mas\n------ --- ------\nStar C 4.5 -00 30\nStar D  -- +01 15\n",
+    ],
+)
+def test_fixed_width_cells_may_hold_spaces_or_nothing(read, text):
+    table = read(text)
+    assert values(table) == {
+        "name": ["Star C", "Star D"],
+        "plx": [4.5, None],
+        "dec": ["-00 30", "+01 15"],
+    }
+    assert table["plx"].unit == ("mas" if "mas" in text else None)
+
+
+def test_a_dash_in_a_votable_is_a_gap_among_floats_but_a_sign_among_text(read):
+    assert read(votable("double", -1.5, "-"))["x"].tolist() == [-1.5, None]
+    assert read(votable("char", "+", "-"))["x"].tolist() == ["+", "-"]
+
+
+@pytest.mark.parametrize("prefix", ["", "vot:"])
+@pytest.mark.parametrize(
+    "param",
+    [
+        '<PARAM name="p" datatype="double" arraysize="3" value=""/>',
+        '<PARAM name="p" datatype="double" arraysize="2" value="[0. 0.]"/>',
+        '<PARAM name="p" datatype="char" value="a/>b"><DESCRIPTION>c</DESCRIPTION></PARAM>',
+    ],
+)
+def test_a_faulty_votable_parameter_does_not_cost_the_rows(read, param, prefix):
+    text = votable("char", "Star C", "Star D").replace("<TABLE>", param + "<TABLE>")
+    assert values(read(re.sub("(</?)", rf"\1{prefix}", text))) == {"x": ["Star C", "Star D"]}
+
+
+@pytest.mark.parametrize("row", [1, 7, 12_000])
+@pytest.mark.parametrize("cells", ["1,oops,1", f"{2**64},1,1", "1,1"])
+def test_a_bad_ecsv_row_is_named(read, row, cells):
+    header = GAIA_ECSV.partition(str(BARNARD))[0]
+    with pytest.raises(ValueError, match=rf"\(data row {row}\)"):
+        read(header + "1,1,1\n" * (row - 1) + f"# a remark\n{cells}\n" + "1,1,1\n" * 5)
