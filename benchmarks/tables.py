@@ -13,6 +13,7 @@ from lib.data.datasets import EXTRACTS
 
 FORMATS = {"csv": "ascii.csv", "ecsv": "ascii.ecsv", "fits": "fits", "vot": "votable"}
 CSV_FORMS = ["complete", "gaps", "gaps and text", "gaps and quoted text", "gaps and decimal commas"]
+LEVEL = 0.8  # astropy does the parsing, so the goal is to be about level with it
 CASES = [
     ("csv", 1_000, "complete"),
     *(("csv", rows, form) for rows in (100_000, 1_000_000) for form in CSV_FORMS),
@@ -50,7 +51,7 @@ def main() -> None:
     pairs = EXTRACTS / "hipparcos_gaia.ecsv.gz"
     theirs = fastest_ecsv_time(pairs)
     ours = best_time(partial(read_table, pairs), repeat=3)
-    report("Hipparcos–Gaia pairs", ours, "astropy", theirs, goal=2)
+    report("Hipparcos–Gaia pairs", ours, "astropy", theirs, goal=LEVEL)
     rng = np.random.default_rng(0)
     with tempfile.TemporaryDirectory() as folder:
         for suffix, rows, form in CASES:
@@ -63,7 +64,7 @@ def main() -> None:
                 note = "astropy leaves these numbers as text."
             ours = best_time(partial(read_table, path), repeat=3)
             theirs = fastest_ecsv_time(path) if suffix == "ecsv" else best_time(astropy_read, 3)
-            report(f"{suffix}, {rows:,} rows, {form}", ours, "astropy", theirs, 2, note)
+            report(f"{suffix}, {rows:,} rows, {form}", ours, "astropy", theirs, LEVEL, note)
 
 
 if __name__ == "__main__":
