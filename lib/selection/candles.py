@@ -99,10 +99,10 @@ def fit_candles(
         cell = np.searchsorted(MEANS[:-1], seen), np.searchsorted(SPREADS[:-1], spread)
         return np.where(trusted[cell], spline.ev(seen, np.log(spread)), -np.inf)
 
-    rows, columns = np.nonzero(trusted)
-    corners = MEANS[rows] + guess - magnitude_bias(SPREADS[columns], slope)
+    at_means, at_spreads = np.nonzero(trusted)
+    corners = MEANS[at_means] + guess - magnitude_bias(SPREADS[at_spreads], slope)
     means = Edge(corners.min()), Edge(corners.max())
-    spreads = Edge(SPREADS[columns.min()]), Edge(SPREADS[columns.max()])
+    spreads = Edge(SPREADS[at_spreads.min()]), Edge(SPREADS[at_spreads.max()])
     joint = joint_posterior(log_likelihood, means, spreads)
     mean, spread = (_estimate(marginal, mass) for marginal in joint.marginals)
 

@@ -32,7 +32,7 @@ KNOT = 0.5  # the spline's spacing, in ln(true parallax); it is closer near a cu
 # The prior on ln g. Where the data say nothing, g carries on as a broad log-normal, which may bend.
 HORIZON = 0.05  # errors; g is cut off by exp(−HORIZON / s), so that it can be normalised
 CURVATURE = 0.6  # the log-normal's 1 / variance
-ROUGHNESS = 0.5  # the standard deviation of each second difference of the spline
+ROUGHNESS = 1.5  # the standard deviation of each second difference of the spline
 VAGUE = 30  # the standard deviation of each coefficient, which leaves height and slope free
 CORRELATION_LENGTH = 6  # between groups, in ln error and ln(cut / error)
 
