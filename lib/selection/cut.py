@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from lib import checks
 from lib.checks import Floats
 from lib.numerics import LN10
-from lib.selection.deconvolution import REACH, deconvolve
+from lib.selection.deconvolution import FLEXIBLE, REACH, SMOOTH, Smoothness, deconvolve
 from lib.selection.guards import MIN_STARS, refuse_quasars, refuse_sharp_edge, sharpest_edge
 from lib.selection.stars import Sample, complete_rows, star_columns, stated_cuts
 
@@ -82,7 +82,9 @@ def cut_bias(
 
 def _biases(stars: Sample) -> Floats:
     """The biases in parallax and in modulus, and in a second row their errors."""
-    return np.transpose([_parallax_bias(stars), _modulus_bias(stars)])
+    # More stars do not remove the modulus's dependence on the prior, so its error allows for that.
+    (modulus, error), (other, _) = (_modulus_bias(stars, prior) for prior in (SMOOTH, FLEXIBLE))
+    return np.transpose([_parallax_bias(stars), (modulus, np.hypot(error, other - modulus))])
 
 
 def _parallax_bias(stars: Sample) -> tuple[float, float]:
@@ -111,12 +113,12 @@ def _boundary_kernel(inside: Floats, room: Floats) -> Floats:
     return np.where(x < 1, 9 - 36 * x + 30 * x**2, 0) / window
 
 
-def _modulus_bias(stars: Sample) -> tuple[float, float]:
+def _modulus_bias(stars: Sample, prior: Smoothness) -> tuple[float, float]:
     """The posterior mean of `5 log10(true / measured)`, and its standard error, in mag."""
     # Only positive parallaxes have a modulus, so a cut below zero may be raised to zero.
     if np.any(stars.low > -REACH * stars.error):
         stars = replace(stars, low=np.maximum(stars.low, 0)).rows(stars.parallax > 0)
-    fit = deconvolve(stars)
+    fit = deconvolve(stars, prior)
     u, positive = fit.centres[..., None], fit.snr[fit.snr > 0]
     # ln u changes too fast near zero to be taken at a cell's centre, so use ln √(1 + u²) there,
     # and add the difference star by star.

@@ -14,6 +14,7 @@ It is fitted to a histogram of u, so a million stars cost little more than a tho
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -32,9 +33,17 @@ KNOT = 0.5  # the spline's spacing, in ln(true parallax); it is closer near a cu
 # The prior on ln g. Where the data say nothing, g carries on as a broad log-normal, which may bend.
 HORIZON = 0.05  # errors; g is cut off by exp(−HORIZON / s), so that it can be normalised
 CURVATURE = 0.6  # the log-normal's 1 / variance
-ROUGHNESS = 1.5  # the standard deviation of each second difference of the spline
 VAGUE = 30  # the standard deviation of each coefficient, which leaves height and slope free
-CORRELATION_LENGTH = 6  # between groups, in ln error and ln(cut / error)
+
+
+class Smoothness(NamedTuple):
+    """How much ln g may wiggle, and how quickly it may change from one group to the next."""
+
+    roughness: float  # the standard deviation of each second difference of the spline
+    correlation_length: float  # in ln error and ln(cut / error)
+
+
+SMOOTH, FLEXIBLE = Smoothness(0.5, 6), Smoothness(1.5, 2)
 
 
 @dataclass(frozen=True)
@@ -74,7 +83,7 @@ def true_values(snr: Floats) -> tuple[Floats, Floats]:
     return roots**2, np.log(2 * roots * weights) - (snr[..., None] - roots**2) ** 2 / 2
 
 
-def deconvolve(stars: Sample) -> Deconvolution:
+def deconvolve(stars: Sample, prior: Smoothness = SMOOTH) -> Deconvolution:
     """Fit g, taking its posterior to be Gaussian about the peak (Laplace's approximation)."""
     places, groups = _similar_cuts(stars)
     snr, edges, histograms = zip(*map(_histogram, groups), strict=True)
@@ -85,7 +94,8 @@ def deconvolve(stars: Sample) -> Deconvolution:
     typical = np.median(np.hypot(stars.parallax, stars.error))
     log_prior = -CURVATURE / 2 * np.log(parallax / typical) ** 2 - HORIZON / true
     log_weights += np.log(widths[..., None] / true) + log_prior
-    basis, trend = _spline_basis(parallax, stars), _trend_basis(places)
+    basis = _spline_basis(parallax, stars, prior.roughness)
+    trend = _trend_basis(places, prior.correlation_length)
     posterior, covariance = _fit(counts, log_weights, basis, trend)
     counted = np.concatenate(snr)
     return Deconvolution(counted, centres, counts, true, posterior, basis, trend, covariance)
@@ -159,7 +169,7 @@ def _histogram(group: Sample) -> tuple[Floats, Floats, Floats]:
     return snr, edges, np.histogram(np.clip(snr, edges[0], edges[-1]), edges)[0]
 
 
-def _spline_basis(parallax: Floats, stars: Sample) -> Floats:
+def _spline_basis(parallax: Floats, stars: Sample, roughness: float) -> Floats:
     """Cubic B-splines at each true `parallax`, combined to have independent unit priors."""
     low, high, near = np.median(stars.low), np.median(stars.high), 3 * np.median(stars.error)
     y = np.log(parallax)
@@ -168,15 +178,15 @@ def _spline_basis(parallax: Floats, stars: Sample) -> Floats:
     if np.isfinite(high):
         y += np.arcsinh((parallax - high) / near)
     size = int(np.ptp(y) / KNOT) + 4
-    differences = np.diff(np.eye(size), 2, axis=0) / ROUGHNESS
+    differences = np.diff(np.eye(size), 2, axis=0) / roughness
     precision = differences.T @ differences + np.eye(size) / VAGUE**2
     knots = y.min() + KNOT * np.arange(-3, size + 1)
     return BSpline(knots, np.linalg.inv(np.linalg.cholesky(precision)).T, 3)(y)
 
 
-def _trend_basis(places: Floats) -> Floats:
+def _trend_basis(places: Floats, correlation_length: float) -> Floats:
     """Smooth functions of the groups' `places`: the principal components of a Matérn process."""
-    gaps = np.linalg.norm(places - places[:, None], axis=-1) / CORRELATION_LENGTH
+    gaps = np.linalg.norm(places - places[:, None], axis=-1) / correlation_length
     variances, shapes = np.linalg.eigh((1 + gaps) * np.exp(-gaps))
     kept = variances > 1e-5 * variances.max()
     return shapes[:, kept] * np.sqrt(variances[kept])
