@@ -143,10 +143,9 @@ def sample(posterior: Posterior | JointPosterior, size: int, rng: np.random.Gene
     size = int(single("size", count("size", size)))
     parts = [posterior] if isinstance(posterior, Posterior) else posterior.marginals
     chances = posterior.probability.T
-    # Counting the draws in each cell and shuffling is quicker than a search for every draw.
-    (possible,) = np.nonzero(chances.ravel())
-    cells = np.repeat(possible, rng.multinomial(size, chances.ravel()[possible]))
-    rng.shuffle(cells)
+    # By the cumulative probability, so that a slightly different grid gives nearly the same draws.
+    cumulative = np.cumsum(chances)
+    cells = np.searchsorted(cumulative, rng.random(size) * cumulative[-1], side="right")
     draws = [
         part.edges[i] + rng.random(size) * np.diff(part.edges)[i]
         for part, i in zip(parts, np.unravel_index(cells, chances.shape), strict=True)
